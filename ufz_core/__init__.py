@@ -1,0 +1,1 @@
+"""The science of ufz: typed functions on data frames."""

@@ -1,0 +1,128 @@
+"""A city's folder and its `city.toml`, as validated settings."""
+
+import difflib
+import re
+import tomllib
+import typing
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, ValidationError, model_validator
+
+from ufz_core import settings as s
+from ufz_core.errors import UfzError
+from ufz_core.sources.paths import is_osm
+
+SLUG = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
+OSM_LAYERS = ("pois", "roads", "land_cover", "labels")
+
+
+class City(s.Section):
+    name: str
+    title: str | None = None
+    credits: s.Texts = ()
+    synthetic: bool = False
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    timezone: s.TimeZone | None = None
+
+    osm: s.CityPath | None = None
+    boundary: s.Source | None = None
+    pois: s.PoiSource | None = None
+    roads: s.RoadSource | None = None
+    bikes: s.BikeSource | None = None
+    land_cover: s.CoverSource | None = None
+    labels: s.LabelSource | None = None
+    parcels: s.ParcelSettings = s.ParcelSettings()
+
+    word2vec: s.Word2VecSettings = s.Word2VecSettings()
+    clusters: s.ClusterSettings = s.ClusterSettings()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _osm_supplies_layers(cls, values: dict[str, Any]) -> dict[str, Any]:
+        values = dict(values)
+        for layer in OSM_LAYERS:
+            section = values.get(layer, {})
+            if section is False:
+                values[layer] = None
+            elif values.get("osm") and isinstance(section, dict):
+                values[layer] = {"path": values["osm"]} | section
+        return values
+
+    @property
+    def labelled_by_osm(self) -> bool:
+        return self.labels is not None and is_osm(self.labels.path)
+
+    @property
+    def display_name(self) -> str:
+        return self.title or self.name.replace("_", " ").title()
+
+    @property
+    def scores_measure(self) -> str:
+        """What a score of this city may be called."""
+        if self.synthetic:
+            return "recovery of a synthetic city"
+        return "agreement with OSM" if self.labelled_by_osm else "accuracy"
+
+    @property
+    def outline(self) -> s.Source | None:
+        """The file that outlines the study area, or None where the roads do."""
+        if self.boundary:
+            return self.boundary
+        if self.parcels.path:
+            return self.parcels
+        return None if self.roads else self.pois
+
+
+def city_names(cities: Path) -> list[str]:
+    """The folders under `cities` that hold a `city.toml` and have a usable name."""
+    names = (file.parent.name for file in cities.glob("*/city.toml"))
+    return sorted(filter(SLUG.fullmatch, names))
+
+
+def check_name(name: str) -> None:
+    if not SLUG.fullmatch(name):
+        raise UfzError(
+            f"{name!r} cannot name a city. Start with a letter, then use up to 63 letters, "
+            "digits, _ and -."
+        )
+
+
+def load_city(folder: Path) -> City:
+    """Read `folder/city.toml`. Paths in it are relative to the folder."""
+    file = folder.absolute() / "city.toml"
+    check_name(folder.name)
+    if not file.is_file():
+        known = ", ".join(city_names(folder.parent)) or "none"
+        raise UfzError(f"{file} does not exist (cities here: {known}). `ufz add` writes one.")
+    try:
+        values = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        if "name" in values:
+            raise UfzError(f"{file}: a city is named by its folder. Did you mean 'title'?")
+        return City.model_validate(values | {"name": folder.name}, context={"folder": file.parent})
+    except UnicodeDecodeError:
+        raise UfzError(f"{file} is not UTF-8 text, as TOML must be. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UfzError(
+            f'{file} is not valid TOML: {error}. Put text in "straight quotes" and use / in paths.'
+        ) from None
+    except ValidationError as error:
+        raise UfzError("\n".join(f"{file}: {_explain(e)}" for e in error.errors())) from None
+
+
+def _explain(error: Mapping[str, Any]) -> str:
+    *sections, key = (str(part) for part in error["loc"] if part != "[key]")
+    place = ".".join([*sections, key])
+    if error["type"] == "missing":
+        return f"{place} is missing."
+    if error["type"] != "extra_forbidden":
+        return f"{place}: {error['msg'].removeprefix('Value error, ')}."
+    model: Any = City
+    for section in sections:
+        annotation = model.model_fields[section].annotation
+        model = next(iter(typing.get_args(annotation)), annotation)
+    if sections and key in City.model_fields:
+        return f"unknown key {place!r}. Move {key!r} above the first [section]."
+    nearest = difflib.get_close_matches(key.lower(), model.model_fields, n=1, cutoff=0)[0]
+    return f"unknown key {place!r}. Did you mean {nearest!r}?"

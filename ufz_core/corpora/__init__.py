@@ -1,0 +1,1 @@
+"""Parcels to sentences and documents."""

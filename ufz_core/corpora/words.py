@@ -1,0 +1,29 @@
+"""POI categories as the words of a corpus."""
+
+import numpy as np
+from numpy import ndarray
+from pandas import DataFrame
+
+MIN_SENTENCE = 3
+
+
+def words_of(pois: DataFrame, level: int) -> ndarray:
+    """Each POI's category at a level. A name under several parents is told apart by its path."""
+    levels = [f"category_{n}" for n in range(1, level + 1)]
+    grouped = pois.groupby(levels)
+    paths = grouped.size().index.to_frame(index=False)
+    names = paths[levels[-1]]
+    words = names.mask(names.duplicated(keep=False), [";".join(path) for path in paths.to_numpy()])
+    return words.to_numpy(dtype=object)[grouped.ngroup().to_numpy()]
+
+
+def sentences(parcel_ids: ndarray, words: ndarray, lengths: ndarray) -> DataFrame:
+    """Consecutive runs of `words` as rows, one a length. Those too short to teach anything go."""
+    ends = np.cumsum(lengths)
+    long = lengths >= MIN_SENTENCE
+    runs = [words[end - n : end] for end, n in zip(ends[long], lengths[long], strict=True)]
+    return DataFrame({"parcel_id": parcel_ids[long], "words": _objects(runs)})
+
+
+def _objects(runs: list[ndarray]) -> ndarray:
+    return np.fromiter(runs, dtype=object, count=len(runs))

@@ -1,0 +1,1 @@
+"""One method a file; each returns `parcel_id` and `vector`."""

@@ -1,0 +1,52 @@
+"""Word2Vec: a vector for each POI type, and a parcel as the mean of its POIs (Yao et al. 2017)."""
+
+import math
+
+import numpy as np
+from pandas import DataFrame
+
+from ufz_core.embeddings.vectors import as_embedding, as_matrix, word_counts
+from ufz_core.settings import Word2VecSettings
+
+PAPER_EPOCHS = 500
+_TRAINING_WORDS = 5_000_000
+_MAX_SENTENCE = 10_000  # gensim ignores what follows
+
+
+def train(corpus: DataFrame, *, settings: Word2VecSettings, seed: int) -> DataFrame:
+    """A CBOW vector for each word of a corpus, as `word` and `vector`.
+
+    A few hundred words converge after some millions of examples, however large the corpus, so
+    unless `epochs` is set, training sees about that many.
+    """
+    from gensim.models import Word2Vec
+
+    # Sentences are stored in spatial order; a single pass would end up knowing one district best.
+    shuffled = corpus.words.to_numpy()[np.random.default_rng(seed).permutation(len(corpus))]
+    lines = [
+        words[start : start + _MAX_SENTENCE].tolist()
+        for words in shuffled
+        for start in range(0, len(words), _MAX_SENTENCE)
+    ]
+    needed = min(math.ceil(_TRAINING_WORDS / sum(map(len, lines))), PAPER_EPOCHS)
+    model = Word2Vec(
+        lines,
+        vector_size=settings.dimensions,
+        window=settings.window,
+        epochs=settings.epochs or needed,
+        min_count=1,
+        workers=1,  # with more, gensim does not repeat itself
+        seed=seed,
+    )
+    return DataFrame({"word": model.wv.index_to_key, "vector": list(model.wv.vectors)})
+
+
+def parcel_means(parcel_pois: DataFrame, type_vectors: list[DataFrame], *, level: int) -> DataFrame:
+    """The mean over each parcel's POIs of their types' vectors, those of several corpora side by
+    side. A type that a corpus lacks is zero there."""
+    counts, parcel_ids, words = word_counts(parcel_pois, level)
+    blocks = [DataFrame(as_matrix(types), types.word).reindex(words) for types in type_vectors]
+    vectors = np.hstack(blocks)
+    known = counts @ ~np.isnan(vectors).all(axis=1)
+    means = (counts @ np.nan_to_num(vectors))[known > 0] / known[known > 0, None]
+    return as_embedding(parcel_ids[known > 0], means)

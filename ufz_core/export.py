@@ -1,0 +1,36 @@
+"""Tables to the files that GIS programs and spreadsheets open."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from geopandas import GeoDataFrame
+from pandas import DataFrame
+
+from ufz_core.errors import UfzError
+from ufz_core.spreadsheet import as_text
+
+
+def write_table(table: DataFrame, file: Path, *, name: str) -> None:
+    """Write `table` in the format that the file's suffix names."""
+    kind = file.suffix.lower()
+    if kind == ".parquet":
+        table.to_parquet(file, index=False)
+    elif kind == ".csv":
+        flat = _without_lists(table.to_wkt() if isinstance(table, GeoDataFrame) else table)
+        flat.map(as_text).to_csv(file, index=False, encoding="utf-8-sig")
+    elif kind not in (".gpkg", ".geojson"):
+        raise UfzError(f"Cannot write a {kind!r} file. Use .gpkg, .geojson, .parquet or .csv.")
+    elif isinstance(table, GeoDataFrame):
+        table.to_file(file, layer=name)
+    else:
+        raise UfzError(f"{name} has no geometry. Export it as .csv or .parquet.")
+
+
+def _without_lists(table: DataFrame) -> DataFrame:
+    def as_json(cell: object) -> object:
+        return (
+            json.dumps(cell.tolist(), ensure_ascii=False) if isinstance(cell, np.ndarray) else cell
+        )
+
+    return table.map(as_json)

@@ -1,0 +1,135 @@
+"""Array-at-a-time geometry that several stages share."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import joblib
+import numpy as np
+import shapely
+from geopandas import GeoDataFrame
+from numpy import ndarray
+
+WGS84 = "EPSG:4326"
+METRES_PER_DEGREE = 111_320.0
+POINT, LINE, POLYGON = 0, 1, 2  # dimensions
+_MAX_VERTICES = 500
+
+
+def to_metric(frame: GeoDataFrame) -> GeoDataFrame:
+    """The frame in the UTM zone of its middle. A frame that is projected already stays as it is."""
+    if frame.crs.is_projected:
+        return frame
+    west, south, east, north = frame.total_bounds
+    zone = int(((west + east) / 2 + 180) // 6) % 60 + 1
+    return frame.to_crs((32600 if south + north >= 0 else 32700) + zone)
+
+
+def around(layer: GeoDataFrame, area: GeoDataFrame, *, margin_m: float = 2_000) -> GeoDataFrame:
+    """The rows of `layer` in or near the box of a metric `area`, in its CRS and with their index.
+
+    Rows farther off are left out first, since no local projection is sound there.
+    """
+    box = area.geometry.iloc[:1].copy()
+    box.iloc[0] = shapely.box(*area.total_bounds + margin_m * np.array([-1, -1, 1, 1]))
+    west, south, east, north = box.segmentize(5_000).to_crs(layer.crs).total_bounds
+    x0, y0, x1, y1 = shapely.bounds(layer.geometry.to_numpy()).T
+    return layer[(x1 >= west) & (x0 <= east) & (y1 >= south) & (y0 <= north)].to_crs(area.crs)
+
+
+def coordinates(frame: GeoDataFrame) -> ndarray:
+    """One (x, y) a row: a point's own, or a shape's centroid."""
+    shapes = frame.geometry.to_numpy()
+    points = shapes if (shapely.get_type_id(shapes) == 0).all() else shapely.centroid(shapes)
+    return shapely.get_coordinates(points)
+
+
+def in_threads(function: Callable[..., ndarray], *arrays: ndarray, **options: Any) -> ndarray:
+    """Apply an element-wise shapely function on every core; shapely releases the GIL."""
+    cores = joblib.cpu_count()
+    chunks = zip(*(np.array_split(array, 4 * cores) for array in arrays), strict=True)
+    with ThreadPoolExecutor(cores) as pool:
+        return np.concatenate(list(pool.map(lambda chunk: function(*chunk, **options), chunks)))
+
+
+def parts_of(shapes: ndarray, dimension: int) -> tuple[ndarray, ndarray]:
+    """The single, non-empty parts of one dimension, and the position of the shape each is from."""
+    parts, owner = np.asarray(shapes, dtype=object), np.arange(len(shapes))
+    while (shapely.get_type_id(parts) >= shapely.GeometryType.MULTIPOINT).any():
+        parts, index = shapely.get_parts(parts, return_index=True)
+        owner = owner[index]
+    keep = (shapely.get_dimensions(parts) == dimension) & ~shapely.is_empty(parts)
+    return parts[keep], owner[keep]
+
+
+def valid_polygons(shapes: ndarray) -> ndarray:
+    """Each shape as a valid (multi)polygon, or None. Lines and points left by a repair go."""
+    shapes = np.array(shapes, dtype=object)
+    broken = ~in_threads(shapely.is_valid, shapes)
+    shapes[broken] = shapely.make_valid(shapes[broken], method="structure", keep_collapsed=False)
+    other = np.flatnonzero(~np.isin(shapely.get_type_id(shapes), (3, 6)))
+    parts, owner = parts_of(shapes[other], POLYGON)
+    shapes[other] = union_by(parts, owner, len(other))
+    shapes[shapely.is_empty(shapes)] = None
+    return shapes
+
+
+def union_by(shapes: ndarray, group: ndarray, groups: int) -> ndarray:
+    """The union of each group's shapes; None for a group that has none."""
+    unions = np.full(groups, None, dtype=object)
+    unions[group] = shapes
+    shared = np.flatnonzero(np.bincount(group, minlength=groups)[group] > 1)
+    if len(shared):
+        shared = shared[np.argsort(group[shared], kind="stable")]
+        ids, rank = np.unique(group[shared], return_inverse=True)
+        collections = shapely.geometrycollections(shapes[shared], indices=rank)
+        unions[ids] = in_threads(shapely.union_all, collections[:, None], axis=1)
+    return unions
+
+
+def subtract(shapes: ndarray, cutters: ndarray) -> ndarray:
+    """Each polygon less all the cutters that meet it."""
+    tiles, _ = subdivide(cutters)
+    shape, tile = shapely.STRtree(tiles).query(shapes, predicate="intersects")
+    cut = np.unique(shape)
+    result = np.array(shapes, dtype=object)
+    knives = union_by(tiles[tile], shape, len(shapes))
+    result[cut] = in_threads(shapely.difference, shapes[cut], knives[cut])
+    return result
+
+
+def subdivide(shapes: ndarray) -> tuple[ndarray, ndarray]:
+    """Polygons halved until each tile is simple, and the position of the shape each is from.
+
+    Overlays cost time by the vertex, so a sea or a forest would otherwise be paid for in full by
+    every parcel that it touches.
+    """
+    tiles, owner = np.asarray(shapes, dtype=object), np.arange(len(shapes))
+    for _ in range(24):
+        large = shapely.get_num_coordinates(tiles) > _MAX_VERTICES
+        if not large.any():
+            break
+        x0, y0, x1, y1 = shapely.bounds(tiles[large]).T
+        wide, x, y = x1 - x0 > y1 - y0, (x0 + x1) / 2, (y0 + y1) / 2
+        first = shapely.box(x0 - 1, y0 - 1, np.where(wide, x, x1 + 1), np.where(wide, y1 + 1, y))
+        second = shapely.box(np.where(wide, x, x0 - 1), np.where(wide, y0 - 1, y), x1 + 1, y1 + 1)
+        halves = in_threads(shapely.intersection, np.tile(tiles[large], 2), np.r_[first, second])
+        parts, half = parts_of(halves, POLYGON)
+        tiles = np.r_[tiles[~large], parts]
+        owner = np.r_[owner[~large], np.tile(owner[large], 2)[half]]
+    return tiles, owner
+
+
+def overlay(parcels: ndarray, shapes: ndarray) -> tuple[ndarray, ndarray, ndarray]:
+    """The polygons in which parcels and shapes meet, with the positions of both.
+
+    A shape may come back as several touching pieces of one parcel; `union_by` joins them.
+    """
+    tiles, owner = subdivide(shapes)
+    parcel, tile = shapely.STRtree(tiles).query(parcels, predicate="intersects")
+    pieces = tiles[tile]
+    shapely.prepare(parcels)
+    crossing = ~shapely.contains_properly(parcels[parcel], pieces)
+    pieces[crossing] = in_threads(shapely.intersection, parcels[parcel[crossing]], pieces[crossing])
+    parts, pair = parts_of(pieces, POLYGON)
+    return parts, parcel[pair], owner[tile[pair]]

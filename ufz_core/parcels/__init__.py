@@ -1,0 +1,1 @@
+"""Roads to parcels, and what falls in each."""

@@ -1,0 +1,40 @@
+"""Which parcel each point belongs to."""
+
+import numpy as np
+import shapely
+from geopandas import GeoDataFrame
+from numpy import ndarray
+
+from ufz_core.errors import UfzError
+from ufz_core.geometry import around, to_metric
+
+_ROAD_SPACE_M = 100  # a dual carriageway at the arterial scale is about this wide
+
+
+def assign_pois(parcels: GeoDataFrame, pois: GeoDataFrame, boundary: GeoDataFrame) -> GeoDataFrame:
+    """The POIs in and around the study area, each with the parcel it is in or, in road space,
+    nearest to. Those outside the area have no parcel, but still count as neighbours."""
+    metric = to_metric(parcels)
+    near = around(pois, metric)
+    points = near.geometry.to_numpy()
+    area = boundary.to_crs(metric.crs).union_all()
+    shapely.prepare(area)
+    parcel = parcel_of(points, metric, may_snap=shapely.intersects(area, points))
+    if (parcel < 0).all():
+        raise UfzError("No POI lies in any parcel. Check the path and crs under [pois].")
+    ids = parcels.parcel_id.array.take(parcel, allow_fill=True)
+    return pois.loc[near.index].assign(parcel_id=ids)
+
+
+def parcel_of(
+    points: ndarray, parcels: GeoDataFrame, *, may_snap: ndarray | bool = True
+) -> ndarray:
+    """The position of each point's parcel, or -1. A tie goes to the first parcel."""
+    shapes = parcels.geometry.to_numpy()
+    found = np.full(len(points), len(shapes))
+    parcel, point = shapely.STRtree(points).query(shapes, predicate="intersects")
+    np.minimum.at(found, point, parcel)
+    outside = np.flatnonzero((found == len(shapes)) & may_snap)
+    point, parcel = shapely.STRtree(shapes).query_nearest(points[outside], _ROAD_SPACE_M)
+    np.minimum.at(found, outside[point], parcel)
+    return np.where(found == len(shapes), -1, found)

@@ -1,0 +1,81 @@
+"""What the labels say about each parcel."""
+
+import numpy as np
+import pandas as pd
+import shapely
+from geopandas import GeoDataFrame
+from numpy import ndarray
+from pandas import DataFrame
+
+from ufz_core.geometry import (
+    POINT,
+    around,
+    in_threads,
+    overlay,
+    to_metric,
+    union_by,
+    valid_polygons,
+)
+from ufz_core.parcels.contents import parcel_of
+
+
+def label_shares(parcels: GeoDataFrame, labels: GeoDataFrame) -> DataFrame:
+    """The share of each parcel's area under each label.
+
+    Where polygons overlap the smaller one counts, as a school does inside a residential district.
+    Points speak for their whole parcel, in equal parts, and overrule polygons.
+    """
+    parcels = to_metric(parcels)
+    labels = around(labels, parcels)
+    is_point = shapely.get_dimensions(labels.geometry.to_numpy()) == POINT
+    points = _point_shares(parcels, labels[is_point].explode())
+    areas = _area_shares(parcels, labels[~is_point])
+    shares = pd.concat([points, areas[~areas.parcel.isin(points.parcel)]])
+    shares = shares[shares.share > 1e-6].sort_values(["parcel", "label"], ignore_index=True)
+    return shares.assign(parcel_id=parcels.parcel_id.array.take(shares.pop("parcel").astype(int)))
+
+
+def dominant_labels(shares: DataFrame) -> DataFrame:
+    """Each parcel's label with most area, unless unlabelled ground has more."""
+    unlabelled = 1 - shares.groupby("parcel_id").share.transform("sum")
+    leading = shares[shares.share >= unlabelled - 1e-9]
+    leading = leading.sort_values(["parcel_id", "share", "label"], ascending=[True, False, True])
+    return leading.drop_duplicates("parcel_id", ignore_index=True)
+
+
+def _point_shares(parcels: GeoDataFrame, points: GeoDataFrame) -> DataFrame:
+    votes = points.assign(parcel=parcel_of(points.geometry.to_numpy(), parcels)).query(
+        "parcel >= 0"
+    )
+    shares = votes.groupby(["parcel", "label"], as_index=False).agg(
+        share=("label", "size"), fold=("fold", "first")
+    )
+    return shares.assign(share=shares.share / shares.groupby("parcel").share.transform("sum"))
+
+
+def _area_shares(parcels: GeoDataFrame, labels: GeoDataFrame) -> DataFrame:
+    labels = labels.set_geometry(valid_polygons(labels.geometry.to_numpy())).dropna(
+        subset="geometry"
+    )
+    labels = labels.iloc[np.argsort(labels.area.to_numpy(), kind="stable")]
+    shapes, parcel, source = overlay(parcels.geometry.to_numpy(), labels.geometry.to_numpy())
+    shapes = _smallest_on_top(shapes, source, pd.factorize(labels.label)[0][source])
+
+    pieces = labels[["label", "fold"]].iloc[source].assign(parcel=parcel, size=shapely.area(shapes))
+    group = pieces.groupby(["parcel", "label"]).ngroup().to_numpy()
+    shares = pieces.sort_values("size", ascending=False, kind="stable")
+    shares = shares.groupby(["parcel", "label"], as_index=False).fold.first()
+    covered = shapely.area(union_by(shapes, group, len(shares)))
+    return shares.assign(share=np.minimum(covered / parcels.area.to_numpy()[shares.parcel], 1))
+
+
+def _smallest_on_top(shapes: ndarray, rank: ndarray, label: ndarray) -> ndarray:
+    """Each shape less those of another label that rank before it."""
+    below, above = shapely.STRtree(shapes).query(shapes)
+    rivals = (label[below] != label[above]) & (rank[above] < rank[below])
+    below, above = below[rivals], above[rivals]
+    hidden = np.unique(below)
+    cover = union_by(shapes[above], below, len(shapes))
+    shapes = shapes.copy()
+    shapes[hidden] = in_threads(shapely.difference, shapes[hidden], cover[hidden])
+    return shapes

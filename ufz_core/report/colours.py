@@ -1,0 +1,28 @@
+"""A colour for each function."""
+
+from collections.abc import Iterable
+from itertools import cycle
+
+# The planners' usual hues, at lightnesses that keep them apart for colour-blind readers.
+USUAL = {
+    "residential": "#f6dd6d",
+    "commercial": "#d1372c",
+    "industrial": "#5e2d79",
+    "public": "#4f9bdc",
+    "green": "#8fcf9f",
+    "mixed": "#ee9a3a",
+    "unknown": "#d9d9d9",
+}
+OTHERS = (
+    "#332288 #88ccee #117733 #ddcc77 #cc6677 #aa4499 #44aa99 #999933 #882255 #6699cc "
+    "#e6842a #661100 #777777 #b5e08a #f2b5d4 #0b5d6b #c49a6c #9d8df1 #3d3d3d"
+).split()
+WATER, ROAD = "#d5e6f2", "#9a9a9a"
+
+
+def colours_of(names: Iterable[str]) -> dict[str, str]:
+    """The usual functions first, in their usual order, then the others by name."""
+    names = set(names)
+    usual = {n: colour for key, colour in USUAL.items() for n in sorted(names) if n.lower() == key}
+    others = sorted(names - set(usual), key=lambda name: (len(name) * name.isdigit(), name))
+    return usual | dict(zip(others, cycle(OTHERS)))

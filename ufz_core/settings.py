@@ -1,0 +1,142 @@
+"""The sections of `city.toml`."""
+
+import re
+import zoneinfo
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    model_validator,
+)
+
+RoadClass = Literal[
+    "motorway", "trunk", "primary", "secondary", "tertiary", "link",
+    "unclassified", "residential", "pedestrian", "service", "path",
+]  # fmt: skip
+CoverClass = Literal["building", "water", "trees", "grass", "bare", "impervious"]
+
+
+def _beside_city(path: Any, info: ValidationInfo) -> Any:
+    if not isinstance(path, str | Path):
+        return path
+    folder = (info.context or {}).get("folder", Path.cwd())
+    return folder / Path(str(path).replace("\\", "/")).expanduser()
+
+
+def _crs_name(crs: Any) -> str:
+    from pyproj import CRS
+    from pyproj.exceptions import CRSError
+
+    squeezed = re.sub(r"[\W_]", "", str(crs)).upper()
+    named = {"GCJ02": "GCJ-02", "BD09": "BD-09", "BD09LL": "BD-09", "WGS84": "EPSG:4326"}
+    try:
+        return named.get(squeezed) or CRS.from_user_input(crs).to_string()
+    except CRSError:
+        raise ValueError('use an EPSG code such as "EPSG:4326", or "GCJ-02" or "BD-09"') from None
+
+
+def _zone_name(name: str) -> str:
+    zones = {zone.casefold(): zone for zone in zoneinfo.available_timezones()}
+    if name.casefold() not in zones:
+        raise ValueError('use a time zone name such as "Europe/Berlin" or "Asia/Shanghai"')
+    return zones[name.casefold()]
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+CityPath = Annotated[Path, BeforeValidator(_beside_city)]
+Crs = Annotated[str, BeforeValidator(_crs_name)]
+TimeZone = Annotated[str, AfterValidator(_zone_name)]
+Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+Metres = Annotated[float, Field(gt=0, le=10_000)]
+Count = Annotated[int, Field(ge=1, le=100_000)]
+Level = Annotated[int, Field(ge=1, le=3)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+class Source(Section):
+    """Where a layer's files are, and whatever they do not say about themselves."""
+
+    path: CityPath
+    crs: Crs | None = None
+    encoding: str | None = None
+    layer: str | None = None
+    lon: str | None = None
+    lat: str | None = None
+    geometry: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _path_alone(cls, value: Any) -> Any:
+        return {"path": value} if isinstance(value, str | Path) else value
+
+
+class PoiSource(Source):
+    category: Texts = Field((), max_length=3)
+    id: str | None = None
+    name: str | None = None
+    exclude: Texts = ()
+
+
+class RoadSource(Source):
+    column: str | None = None
+    classes: dict[RoadClass, Texts] = {}
+
+
+class CoverSource(Source):
+    column: str | None = None
+    classes: dict[CoverClass, Texts] = {}
+
+
+class LabelSource(Source):
+    column: str | None = None
+    classes: dict[str, Texts] = {}
+    fold_column: str | None = None
+
+
+class BikeSource(Source):
+    stations: CityPath | None = None
+    station: str | None = None
+    time: str | None = None
+    bikes: str | None = None
+    docks: str | None = None
+    day_first: bool | None = None
+
+
+class ParcelSettings(Source):
+    """Parcels come from `path`, else from a grid of `grid_m`, else from the roads."""
+
+    path: CityPath | None = None  # type: ignore[assignment]
+    id: str | None = None
+    grid_m: Annotated[float, Field(ge=10, le=10_000)] | None = None
+    scale: Literal["street", "arterial"] = "street"
+    buffers_m: dict[RoadClass, Metres] = {}
+    gap_m: Annotated[float, Field(ge=0, le=1_000)] | None = None
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> "ParcelSettings":
+        if self.path and self.grid_m:
+            raise ValueError("set either path or grid_m, not both")
+        return self
+
+
+class Word2VecSettings(Section):
+    level: Level = 2
+    dimensions: Annotated[int, Field(ge=2, le=1_000)] = 20
+    window: Count = 3
+    epochs: Count | None = None
+
+
+class ClusterSettings(Section):
+    k: Annotated[int, Field(ge=2, le=100)] | None = None

@@ -1,0 +1,1 @@
+"""Files as users bring them, to clean layers."""

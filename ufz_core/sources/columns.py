@@ -1,0 +1,69 @@
+"""The usual names of columns, best first, as `key` spells them."""
+
+import re
+
+
+def key(name: object) -> str:
+    """A column name without case, spaces and punctuation: `Start Time` is `starttime`."""
+    return re.sub(r"[\W_]", "", str(name).casefold())
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+LON = _names("longitude lon lng long 经度 經度 pointx xcoord easting x")
+LAT = _names("latitude lat lat lat 纬度 緯度 pointy ycoord northing y")  # pairs up with LON
+GEOMETRY = _names("geometry geom wkt thegeom wkbgeometry geometrywkt shape")
+LOCATION = _names("location lnglat lonlat 坐标 经纬度 coordinates position latlon latlng")
+
+POI_ID = _names("uid fsqplaceid fsqid poiid placeid sourceid id 编号")
+NAME = _names("name namesprimary poiname title 名称 名稱 名字")
+CATEGORY = _names(
+    "taxonomyhierarchy fsqcategorylabels detailinfoclassifiedpoitag detailinfotag "
+    "categoriesprimary taxonomyprimary category categories poicategory poitype fclass "
+    "类型 类别 分类 類型 類別 poi类型 行业分类 tag type class amenity kind"
+)
+CATEGORY_LEVELS = (
+    _names("category1 bigtype type1 level1 cat1 maincategory 大类 大類 一级分类 一级类 行业大类"),
+    _names("category2 midtype type2 level2 cat2 subcategory 中类 中類 二级分类 二级类 行业中类"),
+    _names("category3 smalltype subtype type3 level3 cat3 小类 小類 三级分类 三级类 行业小类"),
+)
+TYPECODE = _names("typecode 类型编码 类型代码 分类代码")
+
+ROAD_CLASS = _names("highway fclass roadclass class roadtype type 道路等级 道路类型")
+COVER_CLASS = _names("cover landcover class fclass type category gridcode 类型 地类")
+LABEL = _names("label landuse function class use zoning category type 用地类型 用地性质 功能 类型")
+PARCEL_ID = _names("parcelid blockid tazid geoid id")
+
+STATION = _names("stationid stationno stationnumber stationcode 站点编号 站点id station number id")
+TIME = _names(
+    "lastupdated timestamp datetime snapshottime time date 时间 采集时间 lastupdate lastreported"
+)
+BIKES = _names(
+    "numbikesavailable numvehiclesavailable bikesavailable availablebikes freebikes bikes "
+    "restored restorecount 可借车辆 可借 可租"
+)
+DOCKS = _names(
+    "numdocksavailable docksavailable availabledocks availablebikestands emptydocks emptyslots "
+    "freedocks docks rented rentcount 可还车位 可还 空位"
+)
+CAPACITY = _names("capacity totaldocks bikestands")
+TRIP_ENDS = {
+    end: {
+        "time": _names(times),
+        "station": _names(f"{end}stationid {side}stationid"),
+        "lon": _names(f"{end}stationlongitude {end}lng {end}lon {end}longitude"),
+        "lat": _names(f"{end}stationlatitude {end}lat {end}latitude"),
+    }
+    for end, side, times in [
+        ("start", "from", "startedat starttime startdate"),
+        ("end", "to", "endedat endtime stoptime enddate"),
+    ]
+}
+
+KNOWN = frozenset().union(
+    *(LON, LAT, GEOMETRY, LOCATION, POI_ID, NAME, CATEGORY, *CATEGORY_LEVELS, TYPECODE),
+    *(ROAD_CLASS, COVER_CLASS, LABEL, PARCEL_ID, STATION, TIME, BIKES, DOCKS, CAPACITY),
+    *(names for end in TRIP_ENDS.values() for names in end.values()),
+)

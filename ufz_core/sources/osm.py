@@ -1,0 +1,145 @@
+"""An OSM extract, split into raw layers. An object that gives a label gives no feature."""
+
+import warnings
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import shapely
+from geopandas import GeoDataFrame
+from pandas import DataFrame, Series
+
+from ufz_core.errors import UfzError
+from ufz_core.geometry import LINE, POLYGON, WGS84, parts_of
+from ufz_core.sources import coast, geofabrik, osm_tags
+from ufz_core.sources.account import Account
+from ufz_core.sources.archives import File, unpacked
+from ufz_core.sources.paths import files_of
+from ufz_core.sources.reader import Raw
+
+_IN_MEMORY_BYTES = 300 * 2**20
+_STOREY_M = 3.0
+
+
+def pois(path: Path, account: Account, *, labelled: bool) -> list[Raw]:
+    def select(objects: GeoDataFrame) -> DataFrame:
+        tagged = objects[objects[list(osm_tags.POI_KEYS)].notna().any(axis=1)]
+        category = Series(None, index=tagged.index, dtype=object)
+        for key in osm_tags.POI_KEYS:
+            meanings = {v: osm_tags.category(key, v) for v in tagged[key].dropna().unique()}
+            category = category.fillna(tagged[key].map(meanings))
+        return tagged[["id", "name", "geometry"]].assign(category=category)
+
+    (raw,) = _layer(path, account, select, labelled=labelled)
+    raw.frame = account.drop(raw.frame, raw.frame.category.isna(), "street furniture, not a place")
+    return [raw]
+
+
+def roads(path: Path, account: Account) -> list[Raw]:
+    def select(objects: GeoDataFrame) -> DataFrame:
+        is_way = (_dimension(objects) > 0) & (objects["area"] != "yes")
+        is_way &= ~objects.id.str.startswith("relation")
+        return objects.loc[objects.highway.notna() & is_way, ["highway", "tunnel", "geometry"]]
+
+    return _layer(path, account, select)
+
+
+def land_cover(path: Path, account: Account, *, labelled: bool) -> list[Raw]:
+    def select(objects: GeoDataFrame) -> DataFrame:
+        cover = _meaning(objects, osm_tags.COVER).mask(_is_building(objects), "building")
+        height = pd.to_numeric(objects.height.str.removesuffix("m"), errors="coerce")
+        storeys = pd.to_numeric(objects["building:levels"], errors="coerce")
+        areas = objects[["geometry"]].assign(
+            cover=cover, building=objects.building, height=height.fillna(storeys * _STOREY_M)
+        )
+        sea = _sea(objects)
+        seas = DataFrame({"cover": "water", "geometry": sea}, index=-1 - np.arange(len(sea)))
+        return pd.concat([areas[cover.notna() & (_dimension(objects) == POLYGON)], seas])
+
+    return _layer(path, account, select, labelled=labelled)
+
+
+def labels(path: Path, account: Account) -> list[Raw]:
+    return _layer(path, account, lambda objects: objects[["label", "geometry"]].dropna())
+
+
+def _layer(
+    path: Path,
+    account: Account,
+    select: Callable[[GeoDataFrame], DataFrame],
+    *,
+    labelled: bool = False,
+) -> list[Raw]:
+    files = files_of(path)
+    objects = _objects(path, tuple((file, file.stat().st_ctime_ns) for file in files))
+    rows = DataFrame(select(objects))
+    account.files += map(str, files)
+    account.read += len(rows)
+    if labelled:
+        rows = account.drop(rows, objects.label.reindex(rows.index).notna(), "gives a label")
+    return [Raw(account.origin, rows, account, WGS84)]
+
+
+@lru_cache(maxsize=1)
+def _objects(path: Path, _versions: object) -> GeoDataFrame:
+    """Every object with a tag of interest. One parse serves all four layers."""
+    with unpacked(path) as files:
+        extracts = [file for file in files if file.path.suffix.lower() == ".pbf"]
+        try:
+            frames = [_read_pbf(file) for file in extracts] or [geofabrik.read_download(files)]
+        except Exception as error:  # pyrosm's errors have no common base
+            raise UfzError(
+                f"{files[0].name} is damaged, cut short or no OSM extract ({error}). "
+                "Download it again."
+            ) from None
+    objects = pd.concat(frames).drop_duplicates("id", ignore_index=True)
+    tags = objects.reindex(columns=["id", *osm_tags.KEYS, *osm_tags.OTHER_TAGS]).astype("str")
+    objects = GeoDataFrame(tags, geometry=objects.geometry)
+    is_ground = (_dimension(objects) == POLYGON) & ~_is_building(objects)
+    return objects.assign(label=_meaning(objects, osm_tags.LABELS).where(is_ground))
+
+
+def _read_pbf(file: File) -> GeoDataFrame:
+    from pyrosm import OSM
+
+    engine = "in_memory" if file.path.stat().st_size < _IN_MEMORY_BYTES else "out_of_core"
+    extract = OSM(str(file.path), engine=engine, keep_metadata=False, progress=False)
+    kinds = ("nodes", "ways", "relations")
+    with warnings.catch_warnings(action="ignore"):  # of kinds that the extract has none of
+        # Asked for together, pyrosm drops the tagged ways that are members of a relation.
+        frames = [
+            extract.get_data_by_custom_criteria(
+                dict.fromkeys(osm_tags.KEYS, True),
+                tags_as_columns=osm_tags.KEYS + osm_tags.OTHER_TAGS,
+                **{f"keep_{other}": other == kind for other in kinds},
+            )
+            for kind in kinds
+        ]
+    objects = pd.concat(frames, ignore_index=True)
+    return objects.assign(id=objects.osm_type + "/" + objects.id.astype("str"))
+
+
+def _meaning(objects: DataFrame, tags: osm_tags.Tags) -> Series:
+    meaning = Series(None, index=objects.index, dtype=object)
+    for key, meanings in tags.items():
+        meaning = meaning.fillna(objects[key].map(meanings))
+    return meaning
+
+
+def _is_building(objects: DataFrame) -> Series:
+    return objects.building.notna() & (objects.building != "no")
+
+
+def _dimension(objects: GeoDataFrame) -> np.ndarray:
+    return shapely.get_dimensions(objects.geometry.to_numpy())
+
+
+def _sea(objects: GeoDataFrame) -> np.ndarray:
+    shores = objects.geometry[objects.natural == "coastline"].to_numpy()
+    islands, _ = parts_of(shores, POLYGON)
+    rings = shapely.boundary(shapely.orient_polygons(islands))
+    lines, _ = parts_of(np.r_[shores, rings], LINE)
+    streets = shapely.geometrycollections(objects.geometry[objects.highway.notna()].to_numpy())
+    return coast.sea(lines, streets) if len(lines) else lines

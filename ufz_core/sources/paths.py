@@ -1,0 +1,99 @@
+"""Which files a `path` in `city.toml` means."""
+
+import glob
+import os
+import re
+from datetime import date
+from pathlib import Path
+
+from ufz_core.errors import UfzError
+
+TEXT = {".csv", ".tsv", ".txt", ".tab"}
+EXCEL = {".xlsx", ".xls", ".xlsm", ".ods"}
+JSON = {".json", ".jsonl", ".ndjson", ".geojson", ".geojsonl"}
+PARQUET = {".parquet", ".geoparquet", ".pq"}
+VECTOR = {".shp", ".gpkg", ".fgb"}
+RASTER = {".tif", ".tiff"}
+ARCHIVE = {".zip", ".gz"}
+DATA = TEXT | EXCEL | JSON | PARQUET | VECTOR | RASTER | ARCHIVE | {".pbf"}
+
+_SHAPEFILE_PARTS = {".shx", ".dbf", ".prj", ".cpg"}
+_DATE = r"(?P<date>\d{4}[-_.]\d{1,2}(?:[-_.]\d{1,2})?|\d{8}|\d{6}|\d{4})"
+
+
+def suffix(file: Path) -> str:
+    return file.suffix.lower()
+
+
+def is_osm(path: Path) -> bool:
+    """Whether `path` is an OSM extract or a Geofabrik shapefile download."""
+    named = re.search(r"\.pbf$|-free\.shp(\.zip)?$", path.name.lower())
+    return bool(named) or any(path.glob("gis_osm_*.shp"))
+
+
+def files_of(path: Path) -> list[Path]:
+    """The data files that a file, a folder, a glob or the newest dated dump holds."""
+    current = list(dumps_of(path).values())[-1] if "{date}" in str(path) else path
+    matches = _matches(current)
+    files = [f for match in matches for f in (data_files(match) if match.is_dir() else [match])]
+    if current not in matches:
+        files = [file for file in files if suffix(file) in DATA and not _is_clutter(file.name)]
+    if not files:
+        cause = "holds no data file" if matches else "does not exist"
+        raise UfzError(f"{current} {cause}. Check its path in city.toml.")
+    return files
+
+
+def data_files(folder: Path) -> list[Path]:
+    """The files in a folder, at any depth, but for read-mes and what systems leave behind."""
+    return sorted(
+        file
+        for file in folder.rglob("*")
+        if suffix(file) in DATA
+        and file.is_file()
+        and not any(map(_is_clutter, file.relative_to(folder).parts))
+    )
+
+
+def with_companions(file: Path) -> list[Path]:
+    """A file and, for a shapefile, the others that it needs."""
+    beside = file.parent.glob(glob.escape(file.stem) + ".*") if suffix(file) == ".shp" else ()
+    return [file, *sorted(other for other in beside if suffix(other) in _SHAPEFILE_PARTS)]
+
+
+def dumps_of(path: Path) -> dict[date, Path]:
+    """The dumps of a path with `{date}` in it, oldest first."""
+    pattern = re.escape(path.as_posix()).replace(r"\{date\}", _DATE, 1)
+    for wildcard, meaning in {r"\{date\}": "(?P=date)", r"\*": ".*?", r"\?": "."}.items():
+        pattern = pattern.replace(wildcard, meaning)
+    dumps: dict[date, Path] = {}
+    for file in _matches(Path(str(path).replace("{date}", "*"))):
+        if not (found := re.fullmatch(pattern, file.as_posix())):
+            continue
+        dump = Path(str(path).replace("{date}", found["date"]))
+        if dumps.setdefault(day := _parse_date(found["date"], file), dump) != dump:
+            raise UfzError(f"{dump} and {dumps[day]} are both dated {day}. Remove one.")
+    if not dumps:
+        raise UfzError(f"{path} matches no file. Write each dump's date like 2026-03-31.")
+    return dict(sorted(dumps.items()))
+
+
+def _parse_date(text: str, file: Path) -> date:
+    if len(text) == 6 and text.isdigit() and not text.startswith(("19", "20")):
+        text = "20" + text  # Geofabrik's YYMMDD
+    parts = re.split(r"[-_.]", text) if not text.isdigit() else [text[:4], text[4:6], text[6:]]
+    try:
+        return date(*[int(part or 1) for part in [*parts, ""][:3]])
+    except ValueError:
+        raise UfzError(f"{file}: {text} is no date. Write it like 2026-03-31.") from None
+
+
+def _matches(pattern: Path) -> list[Path]:
+    if pattern.exists():
+        return [pattern]
+    root = next(folder for folder in pattern.absolute().parents if folder.exists())
+    return sorted(root.glob(os.fspath(pattern.absolute().relative_to(root))))
+
+
+def _is_clutter(name: str) -> bool:
+    return name.lower().startswith((".", "~$", "__macosx", "readme", "license", "licence"))

@@ -1,0 +1,83 @@
+"""POIs from any vendor, cleaned as the papers clean them."""
+
+import numpy as np
+import pandas as pd
+import shapely
+from geopandas import GeoDataFrame
+from pandas import DataFrame
+
+from ufz_core.settings import PoiSource
+from ufz_core.sources import columns, osm, values
+from ufz_core.sources.account import Account, Layer
+from ufz_core.sources.categories import LEVELS, MEANINGLESS, category_paths, split_levels
+from ufz_core.sources.locate import locate
+from ufz_core.sources.paths import is_osm
+from ufz_core.sources.reader import Raw, read_source
+
+
+def read_pois(source: PoiSource, *, labelled_by_osm: bool = False) -> Layer:
+    """One row a POI, with three category levels, in an order that does not depend on the file's."""
+    account = Account()
+    if is_osm(source.path):
+        raws = osm.pois(source.path, account, labelled=labelled_by_osm)
+    else:
+        raws = read_source(source, account)
+    pois = pd.concat([_standard(raw, source) for raw in raws], ignore_index=True)
+
+    pois["path"], paths = pd.factorize(pois.path, use_na_sentinel=False)
+    kinds = split_levels(pd.Series(paths))
+    meaningless = kinds.category_1.isin(MEANINGLESS) | kinds.category_2.isin(MEANINGLESS)
+    excluded = kinds.isin([name.strip().casefold() for name in source.exclude]).any(axis=1)
+    pois = account.drop(pois, kinds.category_1.isna().to_numpy()[pois.path], "no category")
+    pois = account.drop(pois, meaningless.to_numpy()[pois.path], "an address or place name")
+    pois = account.drop(pois, excluded.to_numpy()[pois.path], "excluded in city.toml")
+    account.require_rows("POIs")
+
+    pois = pois.assign(kind=kinds.groupby(LEVELS, dropna=False).ngroup().to_numpy()[pois.path])
+    pois = _without_duplicates(_as_sorted_points(pois), account).reset_index(drop=True)
+    levels = kinds.take(pois.path).reset_index(drop=True)
+    return Layer(pois[["source_id", "geometry"]].join(levels), account)
+
+
+def _standard(raw: Raw, source: PoiSource) -> GeoDataFrame:
+    rows = DataFrame({"path": category_paths(raw, source)}, dtype="str")
+    for role, column, usual, named in [
+        ("id", "source_id", columns.POI_ID, source.id),
+        ("name", "name", columns.NAME, source.name),
+    ]:
+        cells = raw.find(role, usual, named)
+        rows[column] = pd.Series(dtype="str") if cells is None else values.text(cells)
+    if (closed := raw.find("closed", ["dateclosed", "operatingstatus"])) is not None:
+        status = values.code(closed).fillna("open")
+        rows = raw.account.drop(rows, ~status.isin(["open", "temporarily_closed"]), "closed")
+    return locate(raw, source, rows)
+
+
+def _as_sorted_points(pois: GeoDataFrame) -> GeoDataFrame:
+    points = pois.geometry.to_numpy().copy()
+    areas = shapely.get_type_id(points) != shapely.GeometryType.POINT
+    points[areas] = shapely.point_on_surface(shapely.make_valid(points[areas]))
+    x, y = shapely.get_coordinates(points).T
+    return pois.set_geometry(points).assign(x=x, y=y).iloc[np.lexsort((pois.kind, y, x))]
+
+
+def _without_duplicates(pois: GeoDataFrame, account: Account) -> GeoDataFrame:
+    """Repeats of an id, or of a name, category and place. Nameless POIs may share a point."""
+    if pois.source_id.notna().any():
+        suspects = pois[pois.source_id.duplicated(keep=False) & pois.source_id.notna()]
+        # A plain number may be a row number, which every file of a dump starts afresh.
+        counted = suspects.source_id.str.fullmatch(r"[\d.,eE+]{1,12}")
+        repeated = suspects.duplicated(["source_id", "x", "y"])
+        repeated |= suspects.source_id.duplicated() & ~counted
+        pois = account.drop(pois, repeated.reindex(pois.index, fill_value=False), "duplicate id")
+
+    # Sorted by place and category, twins can only be neighbours.
+    same = (np.diff(pois[["x", "y", "kind"]].to_numpy(), axis=0) == 0).all(axis=1)
+    suspects = pois[(np.r_[same, False] | np.r_[False, same]) & pois.name.notna()]
+    suspects = suspects[suspects.source_id.fillna("0").str.fullmatch(r"\d{1,12}")]
+    repeated = suspects.assign(name=suspects.name.str.casefold()).duplicated(
+        ["name", "x", "y", "kind"]
+    )
+    return account.drop(
+        pois, repeated.reindex(pois.index, fill_value=False), "duplicate name, category and place"
+    )

@@ -1,0 +1,64 @@
+"""Class rasters to polygons, read only where the study area is."""
+
+import numpy as np
+import shapely
+from geopandas import GeoDataFrame
+from pandas import DataFrame
+
+from ufz_core import limits
+from ufz_core.errors import UfzError
+from ufz_core.geometry import WGS84
+from ufz_core.settings import Source
+from ufz_core.sources.account import Account
+from ufz_core.sources.archives import File
+from ufz_core.sources.datums import TO_WGS84
+from ufz_core.sources.reader import Raw
+
+COLUMN = "class"
+_OFFSET_DEGREES = 0.015  # covers the shift of China's datums
+
+
+def read_raster(file: File, source: Source, boundary: GeoDataFrame, account: Account) -> Raw:
+    """One row for each patch of cells that share a value."""
+    import rasterio
+    from rasterio import features, warp, windows
+
+    account.files.append(file.name)
+    try:
+        with rasterio.open(file.path) as raster:
+            crs = source.crs or (raster.crs and raster.crs.to_string())
+            if not crs:
+                raise UfzError(f"{file.name} does not state its CRS. Set crs in city.toml.")
+            if raster.count != 1:
+                raise UfzError(f"{file.name} has {raster.count} bands. Give one band of classes.")
+            box = boundary.total_bounds
+            if crs in TO_WGS84:
+                box = box + _OFFSET_DEGREES * np.array([-1, -1, 1, 1])
+            else:
+                box = warp.transform_bounds(WGS84, crs, *box)
+            window = features.geometry_window(raster, [shapely.box(*box)])
+            if window.width * window.height > limits.RASTER_CELLS:
+                raise UfzError(
+                    f"{file.name} has over {limits.RASTER_CELLS:,} cells in the study area. "
+                    "Resample it to coarser cells."
+                )
+            cells, transform = (
+                raster.read(1, window=window, masked=True),
+                windows.transform(window, raster.transform),
+            )
+    except rasterio.errors.WindowError:  # one tile of many may lie elsewhere
+        account.remarks.append(f"{file.path.name} does not overlap the study area")
+        return Raw(file.name, DataFrame(), account)
+    except rasterio.errors.RasterioError as error:
+        raise UfzError(f"{file.name} is damaged or cut short ({error}). Copy it again.") from None
+
+    known = ~np.ma.getmaskarray(cells) & np.isfinite(cells.data)
+    if cells.dtype.kind == "f" and (cells.data[known] % 1).any():
+        raise UfzError(f"{file.name} holds measurements, not classes. Give a classified raster.")
+    codes = cells.data if cells.dtype == np.uint8 else np.where(known, cells.data, 0).astype("i4")
+    patches = [
+        (shapely.geometry.shape(patch), int(value))
+        for patch, value in features.shapes(codes, known, transform=transform)
+    ]
+    account.read += len(patches)
+    return Raw(file.name, DataFrame(patches, columns=["geometry", COLUMN]), account, crs)

@@ -1,0 +1,1 @@
+"""Clusters, classifiers, scores and zones."""

@@ -1,0 +1,65 @@
+"""The folds under which every method is scored."""
+
+import numpy as np
+import pandas as pd
+from geopandas import GeoDataFrame
+from numpy import ndarray
+from pandas import DataFrame
+
+from ufz_core.errors import NoData, UfzError
+from ufz_core.geometry import coordinates, to_metric
+
+MIN_LABELS = 30
+FOLDS = 5
+_CELL_M = 1_000
+_MIN_CELLS = 4 * FOLDS
+
+
+def make_folds(parcels: GeoDataFrame, parcel_labels: DataFrame, *, seed: int = 0) -> DataFrame:
+    """Each labelled parcel's fold under the `spatial` and the `random` split.
+
+    Folds depend on where the labels are, never on what they say.
+    """
+    if len(parcel_labels) < MIN_LABELS or parcel_labels.label.nunique() < 2:
+        raise NoData(
+            f"training needs {MIN_LABELS} labelled parcels of two classes or more, and there are "
+            f"{len(parcel_labels)} of {parcel_labels.label.nunique()}"
+        )
+    if parcel_labels.fold.notna().any():
+        spatial = _given(parcel_labels)
+    else:
+        labelled = to_metric(parcels).set_index("parcel_id").loc[parcel_labels.parcel_id]
+        spatial = spatial_folds(coordinates(labelled), seed=seed)
+    random = np.random.default_rng(seed).permutation(len(parcel_labels)) % FOLDS
+    ids = parcel_labels[["parcel_id"]]
+    return pd.concat(
+        [ids.assign(split="spatial", fold=spatial), ids.assign(split="random", fold=random)]
+    )
+
+
+def spatial_folds(points: ndarray, *, seed: int, folds: int = FOLDS) -> ndarray:
+    """Whole cells of 1 km, dealt so that the folds are about equally large.
+
+    Cells shrink until there are enough of them and none outweighs a fold.
+    """
+    for size_m in _CELL_M * 0.75 ** np.arange(30):
+        cells = np.floor(points / size_m) @ [1, 1j]
+        _, cell, counts = np.unique(cells, return_inverse=True, return_counts=True)
+        if len(counts) >= min(_MIN_CELLS, len(points)) and counts.max() <= len(points) / folds:
+            break
+    order = np.random.default_rng(seed).permutation(len(counts))
+    fold_of, filled = np.zeros(len(counts), dtype=int), np.zeros(folds)
+    for next_cell in order[np.argsort(-counts[order], kind="stable")]:
+        fold_of[next_cell] = filled.argmin()
+        filled[filled.argmin()] += counts[next_cell]
+    return fold_of[cell]
+
+
+def _given(parcel_labels: DataFrame) -> ndarray:
+    fold, names = pd.factorize(parcel_labels.fold, sort=True)
+    if (fold < 0).any() or not 2 <= len(names) <= 20:
+        raise UfzError(
+            f"The fold_column under [labels] has {len(names)} folds and leaves {(fold < 0).sum()} "
+            "labelled parcels without one. Give every label one of 2 to 20 folds."
+        )
+    return fold
