@@ -1,0 +1,1 @@
+"""The wiring of ufz: assets, the warehouse, the refresh planner and the command line."""

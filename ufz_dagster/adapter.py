@@ -1,0 +1,91 @@
+"""Steps as Dagster assets, and the warehouse as their IO manager."""
+
+import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import dagster as dg
+
+from ufz_core.city import load_city
+from ufz_core.errors import UfzError
+from ufz_dagster.folders import cities_folder, warehouse_folder
+from ufz_dagster.previews import metadata_of
+from ufz_dagster.steps import Step
+from ufz_dagster.views import rebuild_views
+from ufz_dagster.warehouse import Stored, Warehouse
+
+CITIES = dg.DynamicPartitionsDefinition(name="city")
+
+
+def as_asset(step: Step) -> dg.AssetsDefinition:
+    checks = {check.__name__: check for check in step.checks}
+
+    @dg.asset(
+        name=step.name,
+        description=step.description,
+        group_name=step.group,
+        code_version=str(step.version),
+        ins={parent: dg.AssetIn(parent) for parent in step.parents.values()},
+        partitions_def=CITIES,
+        check_specs=[
+            dg.AssetCheckSpec(
+                name,
+                asset=step.name,
+                description=inspect.getdoc(check),
+                blocking=True,
+                partitions_def=CITIES,
+            )
+            for name, check in checks.items()
+        ],
+    )
+    def asset(context: dg.AssetExecutionContext, **parents: Any) -> Any:
+        with _as_failure():
+            stored = step.run(load_city(cities_folder() / context.partition_key), parents)
+        complaints = {name: check(stored.content) for name, check in checks.items()}
+        # A table that fails a check is never stored, so it can never count as fresh.
+        if not any(complaints.values()):
+            yield dg.Output(stored, metadata=metadata_of(step.name, stored))
+        for name, complaint in complaints.items():
+            yield dg.AssetCheckResult(check_name=name, passed=not complaint, description=complaint)
+        if any(complaints.values()):
+            raise dg.Failure(" ".join(filter(None, complaints.values())), allow_retries=False)
+
+    return asset
+
+
+class WarehouseIOManager(dg.IOManager):
+    def __init__(self, warehouse: Warehouse) -> None:
+        self.warehouse = warehouse
+
+    def handle_output(self, context: dg.OutputContext, obj: Stored) -> None:
+        name, city = context.asset_key.path[-1], context.asset_partition_key
+        with _as_failure():
+            self.warehouse.stamp(name, city)  # refuses to replace a newer format
+            self.warehouse.write(name, city, obj)
+        context.add_output_metadata(
+            {"path": dg.MetadataValue.path(self.warehouse.path(name, city))}
+        )
+
+    def load_input(self, context: dg.InputContext) -> Stored:
+        with _as_failure():
+            return self.warehouse.load(context.asset_key.path[-1], context.asset_partition_key)
+
+
+@dg.io_manager(description="Typed GeoParquet under UFZ_WAREHOUSE. Runs on one city take turns.")
+def warehouse_io_manager(context: dg.InitResourceContext) -> Iterator[WarehouseIOManager]:
+    warehouse = Warehouse(warehouse_folder())
+    tags = context.run.tags if context.run else {}
+    with warehouse.lock(tags.get("dagster/partition", "_no_city")):
+        try:
+            yield WarehouseIOManager(warehouse)
+        finally:
+            rebuild_views(warehouse.root)
+
+
+@contextmanager
+def _as_failure() -> Iterator[None]:
+    try:
+        yield
+    except (UfzError, OSError) as error:
+        raise dg.Failure(str(error), allow_retries=False) from None

@@ -1,0 +1,72 @@
+"""A city's files, as clean layers."""
+
+from typing import TypeVar
+
+from geopandas import GeoDataFrame
+
+from ufz_core.checks import on_the_globe
+from ufz_core.city import City
+from ufz_core.errors import NoData, UfzError
+from ufz_core.parcels.boundary import study_area
+from ufz_core.sources.account import Layer
+from ufz_core.sources.areas import read_labels, read_land_cover
+from ufz_core.sources.bikes import read_bikes
+from ufz_core.sources.locate import require_overlap
+from ufz_core.sources.pois import read_pois
+from ufz_core.sources.roads import read_roads
+from ufz_core.tables import Noted
+from ufz_dagster.steps import city_asset
+
+S = TypeVar("S")
+
+
+@city_asset(group="layers", settings=["roads"], checks=[on_the_globe])
+def roads(city: City) -> Noted:
+    """One row per stretch of road."""
+    return _noted(read_roads(_given(city.roads, "roads")))
+
+
+@city_asset(group="layers", settings=["outline"], checks=[on_the_globe])
+def boundary(city: City, roads: GeoDataFrame) -> GeoDataFrame:
+    """One row: the study area."""
+    if city.outline is None and roads.empty:
+        raise UfzError("city.toml names no data. Set osm, or add a [pois] or [roads] section.")
+    return study_area(city.outline, roads)
+
+
+@city_asset(group="layers", settings=["pois", "labelled_by_osm"], checks=[on_the_globe])
+def pois(city: City, boundary: GeoDataFrame) -> Noted:
+    """One row per cleaned point of interest."""
+    source = _given(city.pois, "POIs")
+    return _noted(read_pois(source, labelled_by_osm=city.labelled_by_osm), boundary)
+
+
+@city_asset(group="layers", settings=["land_cover", "labelled_by_osm"], checks=[on_the_globe])
+def land_cover(city: City, boundary: GeoDataFrame) -> Noted:
+    """One row per building, or patch of water, trees, grass, bare or paved ground."""
+    source = _given(city.land_cover, "land cover")
+    return _noted(read_land_cover(source, boundary, labelled_by_osm=city.labelled_by_osm), boundary)
+
+
+@city_asset(group="layers", settings=["labels"], checks=[on_the_globe])
+def labels(city: City, boundary: GeoDataFrame) -> Noted:
+    """One row per polygon or point of known function."""
+    return _noted(read_labels(_given(city.labels, "labels"), boundary), boundary)
+
+
+@city_asset(group="layers", settings=["bikes", "timezone"], checks=[on_the_globe])
+def bikes(city: City, boundary: GeoDataFrame) -> Noted:
+    """One row per bike station and local hour in which it was open and observed."""
+    return _noted(read_bikes(_given(city.bikes, "bike records"), city.timezone), boundary)
+
+
+def _given(source: S | None, what: str) -> S:
+    if source is None:
+        raise NoData(f"the city has no {what}")
+    return source
+
+
+def _noted(layer: Layer, boundary: GeoDataFrame | None = None) -> Noted:
+    if boundary is not None and len(layer.table):
+        require_overlap(layer, boundary)
+    return Noted(layer.table, layer.account.notes())

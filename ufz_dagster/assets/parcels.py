@@ -1,0 +1,50 @@
+"""Parcels, and what falls in each."""
+
+from geopandas import GeoDataFrame
+from pandas import DataFrame
+
+from ufz_core.checks import distinct_ids, no_overlaps, valid_shapes
+from ufz_core.city import City
+from ufz_core.parcels import labels as labelling
+from ufz_core.parcels.contents import assign_pois
+from ufz_core.parcels.delineate import delineate, identify
+from ufz_core.sources.areas import read_parcels
+from ufz_core.tables import Noted
+from ufz_core.zoning.folds import make_folds
+from ufz_dagster.steps import city_asset
+
+
+@city_asset(group="parcels", settings=["parcels"], checks=[valid_shapes, distinct_ids, no_overlaps])
+def parcels(
+    city: City, roads: GeoDataFrame, boundary: GeoDataFrame, land_cover: GeoDataFrame
+) -> GeoDataFrame | Noted:
+    """One row per piece of land that roads enclose, grid cell, or parcel of the user's own."""
+    if city.parcels.path:
+        own, account = read_parcels(city.parcels)
+        return Noted(identify(own), account.notes())
+    return delineate(roads, boundary, land_cover, settings=city.parcels)
+
+
+@city_asset(group="parcels", needs=["pois"])
+def parcel_pois(parcels: GeoDataFrame, pois: GeoDataFrame, boundary: GeoDataFrame) -> Noted:
+    """One row per POI in or near the study area, with its parcel if it has one."""
+    placed = assign_pois(parcels, pois, boundary)
+    return Noted(placed, {"pois_in_no_parcel": len(pois) - int(placed.parcel_id.count())})
+
+
+@city_asset(group="parcels", needs=["labels"])
+def label_shares(parcels: GeoDataFrame, labels: GeoDataFrame) -> DataFrame:
+    """One row per parcel and label that covers some of it."""
+    return labelling.label_shares(parcels, labels)
+
+
+@city_asset(group="parcels", needs=["label_shares"])
+def parcel_labels(label_shares: DataFrame) -> DataFrame:
+    """One row per labelled parcel."""
+    return labelling.dominant_labels(label_shares)
+
+
+@city_asset(group="parcels", needs=["parcel_labels"], settings=["seed"])
+def folds(city: City, parcels: GeoDataFrame, parcel_labels: DataFrame) -> DataFrame:
+    """One row per labelled parcel and split: the fold in which it is held out."""
+    return make_folds(parcels, parcel_labels, seed=city.seed)

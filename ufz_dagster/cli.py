@@ -1,0 +1,177 @@
+"""The `ufz` command. Each command imports what it needs, so that the light ones start at once."""
+
+import csv
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ufz_core.errors import UfzError
+from ufz_dagster.folders import cities_folder, warehouse_folder
+
+_FILE = click.Path(path_type=Path)
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except BrokenPipeError:
+            raise
+        except (UfzError, OSError) as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="ufz")
+def main() -> None:
+    """Map a city's functional zones from its POIs, roads, bike rentals and land cover.
+
+    Cities are folders under UFZ_CITIES (./cities); results go to UFZ_WAREHOUSE (./warehouse).
+    """
+
+
+@main.command()
+def demo() -> None:
+    """Add two demo cities and run them, offline."""
+    from ufz_dagster.starter import add_demo_cities
+
+    _run(add_demo_cities(cities_folder()))
+
+
+@main.command()
+@click.argument("city")
+@click.argument("file", type=_FILE, required=False)
+def add(city: str, file: Path | None) -> None:
+    """Start a city from an OSM extract or a POI file.
+
+    With no FILE, the extract of the place named CITY is downloaded.
+    """
+    from ufz_dagster.starter import add_city
+
+    click.echo(f"Wrote {add_city(cities_folder(), city, file)}")
+    click.echo(f"Next: ufz check {city}, then ufz run {city}")
+
+
+@main.command()
+@click.argument("city")
+def check(city: str) -> None:
+    """Read a city's files and say what was understood."""
+    from ufz_core.city import check_name, load_city
+    from ufz_dagster.summaries import check_sources
+
+    check_name(city)
+    for line in check_sources(load_city(cities_folder() / city)):
+        click.echo(line)
+
+
+@main.command()
+@click.argument("cities", nargs=-1)
+@click.option("--all", "every", is_flag=True, help="Run every city.")
+@click.option("--select", multiple=True, metavar="ASSET", help="Stop at this asset. Repeatable.")
+@click.option("--force", is_flag=True, help="Recompute even what is up to date.")
+@click.option("--study", is_flag=True, help="Add the papers' long protocols.")
+def run(cities: tuple[str, ...], every: bool, **options: Any) -> None:
+    """Bring cities up to date."""
+    from ufz_core.city import check_name, city_names
+
+    names = city_names(cities_folder()) if every else list(dict.fromkeys(cities))
+    if not names:
+        known = ", ".join(city_names(cities_folder())) or "none yet; see `ufz add`"
+        raise UfzError(f"Name a city, or use --all. Cities in {cities_folder()}: {known}.")
+    for name in names:
+        check_name(name)
+    _run(names, **options)
+
+
+@main.command()
+@click.argument("query")
+@click.option("--csv", "as_csv", is_flag=True, help="Print every row as CSV.")
+def sql(query: str, as_csv: bool) -> None:
+    """Query the warehouse. SHOW TABLES lists its views."""
+    import duckdb
+
+    from ufz_core.spreadsheet import as_text
+    from ufz_dagster.views import connect
+
+    try:
+        with connect(warehouse_folder()) as database:
+            if (result := database.sql(query)) is None:
+                return
+            if not as_csv:
+                result.show(max_rows=200)
+                return
+            cells = "COLUMNS(*)::VARCHAR"
+            is_text = [str(kind) == "VARCHAR" for kind in result.types]
+            writer = csv.writer(sys.stdout, lineterminator="\n")
+            writer.writerow(result.columns)
+            rows = result.select(cells)
+            while batch := rows.fetchmany(10_000):
+                writer.writerows(
+                    [
+                        as_text(cell) if text else cell
+                        for cell, text in zip(row, is_text, strict=True)
+                    ]
+                    for row in batch
+                )
+    except duckdb.Error as error:
+        raise UfzError(str(error)) from None
+
+
+@main.command()
+@click.argument("city")
+@click.argument("file", type=_FILE)
+@click.option("--table", default="zones", show_default=True, help="The table to write.")
+def export(city: str, file: Path, table: str) -> None:
+    """Write a city's zones as .gpkg, .geojson, .parquet or .csv."""
+    from ufz_core.city import check_name
+    from ufz_core.export import write_table
+    from ufz_dagster.files import replacing
+    from ufz_dagster.planner import targets
+    from ufz_dagster.warehouse import REPORT, Warehouse
+
+    check_name(city)
+    targets([table])
+    warehouse = Warehouse(warehouse_folder())
+    if table == REPORT:
+        raise UfzError(f"The report is a page already: {warehouse.path(REPORT, city)}")
+    rows = warehouse.read(table, city)
+    with replacing(file) as draft:
+        write_table(rows, draft, name=table)
+    click.echo(f"Wrote {len(rows):,} rows to {file}")
+
+
+@main.command()
+@click.option("--port", default=3000, show_default=True)
+def ui(port: int) -> None:
+    """Open Dagster's UI on this machine, with the command line's runs in it."""
+    from ufz_dagster.runner import open_instance
+
+    open_instance().dispose()
+    command = [sys.executable, "-m", "dagster", "dev", "-m", "ufz_dagster.definitions"]
+    command += ["--host", "127.0.0.1", "--port", str(port), "--log-level", "warning"]
+    click.echo(f"Dagster's UI is starting at http://127.0.0.1:{port} (Ctrl+C stops it)")
+    if os.name == "posix":
+        os.execv(sys.executable, command)  # signals then reach Dagster, which stops its children
+    sys.exit(subprocess.call(command))
+
+
+def _run(cities: Sequence[str], **options: Any) -> None:
+    from ufz_dagster.planner import targets
+    from ufz_dagster.runner import run_cities
+    from ufz_dagster.summaries import summarise
+    from ufz_dagster.warehouse import Warehouse
+
+    names = targets(options.get("select", ()))
+    outcomes = sorted(
+        run_cities(cities, progress=True, **options), key=lambda o: cities.index(o.city)
+    )
+    for outcome in outcomes:
+        if not outcome.errors:
+            click.echo("\n".join(summarise(outcome, Warehouse(warehouse_folder()), names)))
+    if errors := [f"{o.city}: {error}" for o in outcomes for error in o.errors]:
+        raise UfzError("\n".join(errors))

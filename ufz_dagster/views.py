@@ -1,0 +1,51 @@
+"""`ufz.duckdb`: one view for each table, over every city's Parquet file.
+
+Any open reader blocks a writer of a DuckDB file, so it is built aside and renamed into place.
+"""
+
+import glob
+from pathlib import Path
+
+import duckdb
+
+from ufz_core.errors import UfzError
+from ufz_dagster.files import replacing
+
+DATABASE = "ufz.duckdb"
+_OFFLINE: dict = {"autoinstall_known_extensions": False}
+
+
+def rebuild_views(warehouse: Path) -> None:
+    from filelock import FileLock
+
+    tables = sorted({file.parts[-3] for file in warehouse.glob("*/city=*/data.parquet")})
+    with (
+        FileLock(warehouse / ".locks" / "_views"),
+        replacing(warehouse / DATABASE) as draft,
+        duckdb.connect(draft, config=_OFFLINE) as database,
+    ):
+        database.begin()
+        database.execute(f"CREATE MACRO warehouse_path() AS {_literal(str(warehouse))}")
+        for table in tables:
+            files = _literal(glob.escape(str(warehouse / table)) + "/city=*/data.parquet")
+            database.execute(
+                f"""CREATE VIEW "{table.replace('"', '""')}" AS FROM read_parquet({files},
+                hive_partitioning = true, hive_types = {{'city': VARCHAR}}, union_by_name = true)"""
+            )
+        database.commit()
+
+
+def connect(warehouse: Path) -> duckdb.DuckDBPyConnection:
+    """A read-only connection. The views of a warehouse that has moved are mended first."""
+    if not (warehouse / DATABASE).exists():
+        raise UfzError(f"{warehouse} holds no tables yet. Start with `ufz demo` or `ufz run`.")
+    database = duckdb.connect(warehouse / DATABASE, read_only=True, config=_OFFLINE)
+    if database.sql("SELECT warehouse_path()").fetchone() == (str(warehouse),):
+        return database
+    database.close()
+    rebuild_views(warehouse)
+    return connect(warehouse)
+
+
+def _literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"

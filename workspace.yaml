@@ -1,0 +1,4 @@
+load_from:
+  - python_module:
+      module_name: ufz_dagster.definitions
+      location_name: ufz
