@@ -22,7 +22,18 @@ def to_metric(frame: GeoDataFrame) -> GeoDataFrame:
         return frame
     west, south, east, north = frame.total_bounds
     zone = int(((west + east) / 2 + 180) // 6) % 60 + 1
-    return frame.to_crs((32600 if south + north >= 0 else 32700) + zone)
+    return project(frame, (32600 if south + north >= 0 else 32700) + zone)
+
+
+def project(frame: GeoDataFrame, crs: Any) -> GeoDataFrame:
+    """The frame in another CRS. Rounding can make a ring touch itself, which is mended."""
+    if frame.crs == crs:
+        return frame
+    frame = frame.to_crs(crs)
+    shapes = frame.geometry.to_numpy().copy()
+    areas = shapely.get_dimensions(shapes) == POLYGON
+    shapes[areas] = _repaired(shapes[areas])
+    return frame.set_geometry(shapes, crs=frame.crs)
 
 
 def around(layer: GeoDataFrame, area: GeoDataFrame, *, margin_m: float = 2_000) -> GeoDataFrame:
@@ -34,7 +45,7 @@ def around(layer: GeoDataFrame, area: GeoDataFrame, *, margin_m: float = 2_000) 
     box.iloc[0] = shapely.box(*area.total_bounds + margin_m * np.array([-1, -1, 1, 1]))
     west, south, east, north = box.segmentize(5_000).to_crs(layer.crs).total_bounds
     x0, y0, x1, y1 = shapely.bounds(layer.geometry.to_numpy()).T
-    return layer[(x1 >= west) & (x0 <= east) & (y1 >= south) & (y0 <= north)].to_crs(area.crs)
+    return project(layer[(x1 >= west) & (x0 <= east) & (y1 >= south) & (y0 <= north)], area.crs)
 
 
 def coordinates(frame: GeoDataFrame) -> ndarray:
@@ -46,6 +57,8 @@ def coordinates(frame: GeoDataFrame) -> ndarray:
 
 def in_threads(function: Callable[..., ndarray], *arrays: ndarray, **options: Any) -> ndarray:
     """Apply an element-wise shapely function on every core; shapely releases the GIL."""
+    if len(arrays[0]) < 64:
+        return function(*arrays, **options)
     cores = joblib.cpu_count()
     chunks = zip(*(np.array_split(array, 4 * cores) for array in arrays), strict=True)
     with ThreadPoolExecutor(cores) as pool:
@@ -64,13 +77,18 @@ def parts_of(shapes: ndarray, dimension: int) -> tuple[ndarray, ndarray]:
 
 def valid_polygons(shapes: ndarray) -> ndarray:
     """Each shape as a valid (multi)polygon, or None. Lines and points left by a repair go."""
-    shapes = np.array(shapes, dtype=object)
-    broken = ~in_threads(shapely.is_valid, shapes)
-    shapes[broken] = shapely.make_valid(shapes[broken], method="structure", keep_collapsed=False)
+    shapes = _repaired(shapes)
     other = np.flatnonzero(~np.isin(shapely.get_type_id(shapes), (3, 6)))
     parts, owner = parts_of(shapes[other], POLYGON)
     shapes[other] = union_by(parts, owner, len(other))
     shapes[shapely.is_empty(shapes)] = None
+    return shapes
+
+
+def _repaired(shapes: ndarray) -> ndarray:
+    shapes = np.array(shapes, dtype=object)
+    broken = ~in_threads(shapely.is_valid, shapes)
+    shapes[broken] = shapely.make_valid(shapes[broken], method="structure", keep_collapsed=False)
     return shapes
 
 

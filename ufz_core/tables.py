@@ -6,7 +6,7 @@ import pyarrow as pa
 from geopandas import GeoDataFrame
 from pandas import DataFrame
 
-from ufz_core.geometry import WGS84
+from ufz_core.geometry import WGS84, project
 
 TEXT, INT, FLOAT, BOOL = pa.large_string(), pa.int64(), pa.float64(), pa.bool_()
 TIME, UTC_TIME = pa.timestamp("us"), pa.timestamp("us", "UTC")
@@ -68,7 +68,7 @@ def conform(table: DataFrame, name: str) -> DataFrame:
     columns = columns_of(name)
     types = {column: _PANDAS_TYPES[kind] for column, kind in columns.items() if kind != GEOMETRY}
     typed = table[list(columns)].astype(types).reset_index(drop=True)
-    return typed.to_crs(WGS84) if "geometry" in columns else DataFrame(typed)
+    return project(typed, WGS84) if "geometry" in columns else DataFrame(typed)
 
 
 def empty(name: str) -> DataFrame:

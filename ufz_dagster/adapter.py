@@ -1,6 +1,7 @@
 """Steps as Dagster assets, and the warehouse as their IO manager."""
 
 import inspect
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -16,6 +17,7 @@ from ufz_dagster.views import rebuild_views
 from ufz_dagster.warehouse import Stored, Warehouse
 
 CITIES = dg.DynamicPartitionsDefinition(name="city")
+warnings.filterwarnings("ignore", "Specifying a partitions_def on an AssetCheckSpec")
 
 
 def as_asset(step: Step) -> dg.AssetsDefinition:

@@ -64,7 +64,7 @@ def delineate(
     boundary = to_metric(boundary)
     area = boundary.union_all()
     water = around(land_cover[land_cover.cover == "water"], boundary).geometry.to_numpy()
-    water, _ = parts_of(np.array([shapely.union_all(shapely.make_valid(water))]), POLYGON)
+    water, _ = parts_of(np.array([shapely.union_all(water)]), POLYGON)
     open_water = water[shapely.area(water) >= _OPEN_WATER_M2]
 
     scale = SCALES[settings.scale]

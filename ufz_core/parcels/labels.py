@@ -14,7 +14,6 @@ from ufz_core.geometry import (
     overlay,
     to_metric,
     union_by,
-    valid_polygons,
 )
 from ufz_core.parcels.contents import parcel_of
 
@@ -54,9 +53,6 @@ def _point_shares(parcels: GeoDataFrame, points: GeoDataFrame) -> DataFrame:
 
 
 def _area_shares(parcels: GeoDataFrame, labels: GeoDataFrame) -> DataFrame:
-    labels = labels.set_geometry(valid_polygons(labels.geometry.to_numpy())).dropna(
-        subset="geometry"
-    )
     labels = labels.iloc[np.argsort(labels.area.to_numpy(), kind="stable")]
     shapes, parcel, source = overlay(parcels.geometry.to_numpy(), labels.geometry.to_numpy())
     shapes = _smallest_on_top(shapes, source, pd.factorize(labels.label)[0][source])
