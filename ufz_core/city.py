@@ -15,6 +15,7 @@ from ufz_core.errors import UfzError
 from ufz_core.sources.paths import is_osm
 
 SLUG = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
+_UNQUOTED = re.compile(r"^[^\"'\n]+", re.MULTILINE)  # text copied from a page has hard spaces there
 OSM_LAYERS = ("pois", "roads", "land_cover", "labels")
 
 
@@ -97,7 +98,8 @@ def load_city(folder: Path) -> City:
         known = ", ".join(city_names(folder.parent)) or "none"
         raise UfzError(f"{file} does not exist (cities here: {known}). `ufz add` writes one.")
     try:
-        values = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        text = file.read_text(encoding="utf-8-sig")
+        values = tomllib.loads(_UNQUOTED.sub(lambda keys: keys[0].replace("\xa0", " "), text))
         if "name" in values:
             raise UfzError(f"{file}: a city is named by its folder. Did you mean 'title'?")
         return City.model_validate(values | {"name": folder.name}, context={"folder": file.parent})

@@ -56,7 +56,7 @@ def coordinates(frame: GeoDataFrame) -> ndarray:
 
 
 def in_threads(function: Callable[..., ndarray], *arrays: ndarray, **options: Any) -> ndarray:
-    """Apply an element-wise shapely function on every core; shapely releases the GIL."""
+    """Apply an element-wise function on every core; shapely and NumPy release the GIL."""
     if len(arrays[0]) < 64:
         return function(*arrays, **options)
     cores = joblib.cpu_count()

@@ -140,8 +140,8 @@ def _bikes(blocks: DataFrame, centres: ndarray, days: int, rng: Generator) -> Da
     """Commuters carry bikes from homes to work on weekdays; parks fill at the weekend."""
     hours = pd.date_range("2026-06-01", periods=24 * days, freq="h")
     daytime = (hours.hour >= 8) & (hours.hour < 18)
-    commute = np.outer(blocks.commuters, np.where(daytime & (hours.dayofweek < 5), 1, -0.6))
-    outing = np.outer(blocks.name == "green", daytime & (hours.dayofweek >= 5))
+    commute = np.outer(blocks.commuters, np.where(daytime & (hours.day_of_week < 5), 1, -0.6))
+    outing = np.outer(blocks.name == "green", daytime & (hours.day_of_week >= 5))
     fill = 0.5 + 0.3 * (commute + outing) + rng.normal(0, 0.12, commute.shape)
     bikes = rng.binomial(20, fill.clip(0, 1)).ravel()
     points = _frame({}, shapely.points(centres[blocks.index])).geometry.repeat(len(hours))

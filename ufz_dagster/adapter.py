@@ -74,8 +74,9 @@ class WarehouseIOManager(dg.IOManager):
             return self.warehouse.load(context.asset_key.path[-1], context.asset_partition_key)
 
 
-@dg.io_manager(description="Typed GeoParquet under UFZ_WAREHOUSE. Runs on one city take turns.")
-def warehouse_io_manager(context: dg.InitResourceContext) -> Iterator[WarehouseIOManager]:
+@dg.io_manager
+def warehouse_io_manager(context: dg.InitResourceContext) -> Any:
+    """Typed GeoParquet under UFZ_WAREHOUSE. Runs on one city take turns."""
     warehouse = Warehouse(warehouse_folder())
     tags = context.run.tags if context.run else {}
     with warehouse.lock(tags.get("dagster/partition", "_no_city")):

@@ -33,6 +33,7 @@ def main() -> None:
 
     Cities are folders under UFZ_CITIES (./cities); results go to UFZ_WAREHOUSE (./warehouse).
     """
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
 
 
 @main.command()
@@ -105,19 +106,11 @@ def sql(query: str, as_csv: bool) -> None:
             if not as_csv:
                 result.show(max_rows=200)
                 return
-            cells = "COLUMNS(*)::VARCHAR"
             is_text = [str(kind) == "VARCHAR" for kind in result.types]
             writer = csv.writer(sys.stdout, lineterminator="\n")
             writer.writerow(result.columns)
-            rows = result.select(cells)
-            while batch := rows.fetchmany(10_000):
-                writer.writerows(
-                    [
-                        as_text(cell) if text else cell
-                        for cell, text in zip(row, is_text, strict=True)
-                    ]
-                    for row in batch
-                )
+            for row in result.project("COLUMNS(*)::VARCHAR").iter_rows():  # type: ignore[operator]
+                writer.writerow(as_text(c) if t else c for c, t in zip(row, is_text, strict=True))
     except duckdb.Error as error:
         raise UfzError(str(error)) from None
 

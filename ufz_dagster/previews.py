@@ -32,8 +32,9 @@ def metadata_of(name: str, stored: Stored) -> dict[str, Any]:
 
 
 def _preview(rows: DataFrame) -> dg.TableMetadataValue:
-    cells = DataFrame(rows).drop(columns="geometry", errors="ignore").round(4)
-    texts = cells.map(lambda cell: str(cell)[:80], na_action="ignore").astype(object).fillna("")
+    cells = DataFrame(rows).drop(columns="geometry", errors="ignore").astype(object)
+    texts = cells.map(lambda cell: str(round(cell, 4) if isinstance(cell, float) else cell)[:80])
+    texts = texts.mask(cells.isna(), "")
     return dg.MetadataValue.table(
         [dg.TableRecord(row) for row in texts.to_dict("records")],
         dg.TableSchema([dg.TableColumn(column) for column in texts]),

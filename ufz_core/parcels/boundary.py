@@ -15,7 +15,8 @@ from ufz_core.sources.pois import read_pois
 
 _CELL_M = 100
 _REACH_M = 500  # over which density is taken, and half the widest gap that is bridged
-_DENSE = 0.2  # of the median density
+_DENSE = 0.4  # of the median density
+_SPUR_M = 150  # half the width of a spur that is trimmed off
 _STRAY = 0.02  # of the largest patch's area
 
 
@@ -41,16 +42,12 @@ def from_roads(lines: ndarray) -> shapely.Geometry:
     points = shapely.get_coordinates(shapely.segmentize(lines, _CELL_M / 2 / METRES_PER_DEGREE))
     cells = _cells(points * scale)
     # Where only main roads are mapped, density has to be taken over whole blocks.
-    open_space = shapely.convex_hull(shapely.multipoints(cells)).area / len(cells) / _CELL_M
-    reach = (
-        float(np.clip(2 * open_space, _REACH_M, 3 * _REACH_M)) if _is_sparse(cells) else _REACH_M
-    )
-    density = cKDTree(cells).query_ball_point(cells, reach, return_length=True)
-    dense = cells[density >= _DENSE * np.median(density)]
-    patch = _patch(dense, reach)
-    trimmed = patch.buffer(-1.5 * _CELL_M, join_style="mitre").buffer(
-        1.5 * _CELL_M, join_style="mitre"
-    )
+    for reach in (_REACH_M, 3 * _REACH_M):
+        density = cKDTree(cells).query_ball_point(cells, reach, return_length=True)
+        if np.median(density) > np.pi * (reach / _CELL_M) ** 2 / 3:
+            break
+    patch = _patch(cells[density >= _DENSE * np.median(density)], reach)
+    trimmed = patch.buffer(-_SPUR_M, join_style="mitre").buffer(_SPUR_M, join_style="mitre")
     inside = shapely.convex_hull(shapely.multipoints(points * scale))
     area = _without_strays(patch if trimmed.is_empty else trimmed) & inside.buffer(1)
     return shapely.transform(area, lambda xy: xy / scale)
@@ -63,12 +60,6 @@ def from_points(points: ndarray) -> shapely.Geometry:
     company = cKDTree(cells).query_ball_point(cells, 10 * _REACH_M, return_length=True)
     patch = _patch(cells[company >= _STRAY * np.median(company)], _REACH_M)
     return shapely.transform(_without_strays(patch), lambda xy: xy / scale)
-
-
-def _is_sparse(cells: ndarray) -> bool:
-    """Whether roads touch under half of the cells around a typical one."""
-    around = cKDTree(cells).query_ball_point(cells, _REACH_M, return_length=True)
-    return bool(np.median(around) < np.pi * (_REACH_M / _CELL_M) ** 2 / 2)
 
 
 def _metres_per_degree(shapes: ndarray) -> ndarray:

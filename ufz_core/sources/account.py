@@ -31,10 +31,11 @@ class Account:
     def drop(self, frame: Any, unwanted: Any, reason: str) -> Any:
         """The frame without the unwanted rows, which are counted under `reason`."""
         unwanted = np.asarray(unwanted, dtype=bool)
-        if not unwanted.any():
-            return frame
-        self.dropped[reason] += int(unwanted.sum())
-        return frame[~unwanted]
+        self.count(unwanted, reason)
+        return frame[~unwanted] if unwanted.any() else frame
+
+    def count(self, unwanted: Any, reason: str) -> None:
+        self.dropped += Counter({reason: int(np.sum(unwanted))})
 
     def require_rows(self, what: str) -> None:
         if self.kept == 0:

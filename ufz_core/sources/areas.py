@@ -58,8 +58,8 @@ def read_labels(source: LabelSource, boundary: GeoDataFrame) -> Layer:
 
     # `Residential` and `residential` are one class, under its commonest spelling.
     spellings = labels.label.sort_values().value_counts().index.to_series()
-    labels["label"] = labels.label.str.casefold().map(
-        spellings.groupby(spellings.str.casefold()).first()
+    labels["label"] = values.code(labels.label).map(
+        spellings.groupby(values.code(spellings)).first()
     )
     if labels.label.nunique() > _MAX_LABELS:
         raise UfzError(

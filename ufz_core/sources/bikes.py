@@ -13,7 +13,7 @@ from ufz_core.settings import BikeSource
 from ufz_core.sources import columns, values
 from ufz_core.sources.account import Account, Layer
 from ufz_core.sources.archives import unpacked
-from ufz_core.sources.locate import locate
+from ufz_core.sources.locate import locate_points
 from ufz_core.sources.reader import Raw, read_files
 
 _OTHER_FEEDS = ("gbfs.", "gbfs_", "system_", "free_bike_", "vehicle_", "geofencing_")
@@ -71,8 +71,7 @@ class _Reader:
         ids = ids.groupby("station_id").head(25)
         # The rows were counted as records; here they only lend their coordinates.
         lender = Raw(raw.name, raw.frame.loc[ids.index], Account(), raw.crs)
-        points = locate(lender, self.source.model_copy(update=axes), ids)
-        self.places.append(points.get_coordinates().join(points.station_id))
+        self.places.append(locate_points(lender, self.source.model_copy(update=axes), ids))
         self.account.crs |= lender.account.crs
 
     def stations(self) -> DataFrame:
@@ -142,7 +141,7 @@ class _Reader:
             end: trips[f"{end}_station"].isin(known) & trips[f"{end}_hour"].notna()
             for end in columns.TRIP_ENDS
         }
-        self.account.drop(trips, ~(usable["start"] | usable["end"]), "no known station or time")
+        self.account.count(~(usable["start"] | usable["end"]), "no known station or time")
         self.account.require_rows("trips")
         counts = {
             name: trips[usable[end]].groupby([f"{end}_station", f"{end}_hour"]).size()

@@ -1,6 +1,7 @@
 """Every vendor's way of writing a category, to three levels."""
 
 import re
+import unicodedata
 
 import numpy as np
 import pandas as pd
@@ -15,8 +16,8 @@ LEVELS = ["category_1", "category_2", "category_3"]
 
 # Addresses, place names, gates and street furniture say nothing of what land is used for.
 MEANINGLESS = frozenset(
-    """地名地址信息 地名地址 室内设施 通行设施 道路附属设施 事件活动 虚拟数据 门址 出入口 行政地标 道路
-    行政区划 address place_name structure_and_geography geographic_entities""".split()
+    """地名地址信息 地名地址 室内设施 通行设施 道路附属设施 事件活动 虚拟数据 门址 出入口 行政地标
+    道路 行政区划 address place_name structure_and_geography geographic_entities""".split()
 ) | {"states and municipalities", "road", "intersection"}
 
 _AMAP_FIRST_LEVEL = {
@@ -73,10 +74,10 @@ def split_levels(paths: Series) -> DataFrame:
 def _levels(path: object) -> list[str | None]:
     if not isinstance(path, str):
         return [None] * 3
-    first = path.split("|")[0]
+    first = unicodedata.normalize("NFKC", path).split("|")[0]
     if first.startswith("["):  # a list written out, as Foursquare's CSV files have
         first = re.split(r"""['"],|,(?=[^,]* > )(?<! Arts,)""", first.strip("[]"))[0].strip("'\" ")
-    levels = [" ".join(level.split()).casefold() for level in re.split("[;；>]", first)]
+    levels = [" ".join(level.split()).casefold() for level in re.split("[;>]", first)]
     levels = [level for level in levels if level][:3]
     return [*levels, *[levels[-1] if levels else None] * (3 - len(levels))]
 

@@ -43,7 +43,9 @@ def read_csv(data: bytes, known: Collection[str]) -> DataFrame:
     table = pa.csv.read_csv(
         body,
         pa.csv.ReadOptions(column_names=names, block_size=1 << 24),
-        pa.csv.ParseOptions(delimiter=separator, newlines_in_values=True, invalid_row_handler=set_aside),
+        pa.csv.ParseOptions(
+            delimiter=separator, newlines_in_values=True, invalid_row_handler=set_aside
+        ),
         pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
     )
     _refuse_cut(data, ragged, separator, len(names))
@@ -61,7 +63,7 @@ def read_workbook(path: Path, known: Collection[str], sheet: str | None) -> list
         if sheet is not None and sheet not in workbook.sheet_names:
             raise ValueError(f"it has no sheet {sheet!r}, only {workbook.sheet_names}")
         for name in [sheet] if sheet else workbook.sheet_names:
-            if rows := workbook.get_sheet_by_name(name).to_python():
+            if rows := workbook.get_sheet_by_name(name, load_merged_cells=False).to_python():
                 scores = [_header_score(row, known) for row in islice(rows, _HEADER_WITHIN)]
                 at = scores.index(max(scores))
                 frame = DataFrame(rows[at + 1 :], columns=_distinct(rows[at]), dtype=object)

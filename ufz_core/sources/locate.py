@@ -1,17 +1,18 @@
 """Where each row is: from geometry, WKT or coordinates in any CRS, to EPSG:4326."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
-from geopandas import GeoDataFrame, GeoSeries
+from geopandas import GeoDataFrame
 from numpy import ndarray
 from pandas import DataFrame, Series
-from pyproj import CRS
+from pyproj import CRS, Transformer
 
 from ufz_core.errors import UfzError
-from ufz_core.geometry import WGS84
+from ufz_core.geometry import WGS84, in_threads
 from ufz_core.settings import Source
 from ufz_core.sources import columns, values
 from ufz_core.sources.account import Layer
@@ -28,38 +29,59 @@ _NEAR_DEGREES = 0.02
 
 @dataclass
 class _Found:
-    shapes: ndarray
+    places: ndarray  # geometries, or pairs of coordinates
     crs: str | None = None  # where the columns' names state one
 
 
 def locate(raw: Raw, source: Source, rows: DataFrame) -> GeoDataFrame:
-    """`rows`, which share the raw table's index, with their geometry. Those with none are dropped."""
+    """`rows`, which share the raw table's index, with their geometry. Those with none go."""
+    rows, places, crs = _sound_places(raw, source, rows)
+    shapes = shapely.points(places) if places.ndim == 2 else places
+    if crs != WGS84 or shapely.has_z(shapes).any():
+        shapes = shapely.transform(shapes, _to_wgs84(crs))
+    return GeoDataFrame(rows, geometry=shapes, crs=WGS84)
+
+
+def locate_points(raw: Raw, source: Source, rows: DataFrame) -> DataFrame:
+    """Like `locate`, with `x` and `y` for a geometry. An area gives a point inside it."""
+    rows, places, crs = _sound_places(raw, source, rows)
+    if places.ndim == 1:
+        areas = shapely.get_type_id(places) != shapely.GeometryType.POINT
+        places[areas] = shapely.point_on_surface(shapely.make_valid(places[areas]))
+        places = shapely.get_coordinates(places)
+    x, y = in_threads(_to_wgs84(crs), places).T
+    return rows.assign(x=x, y=y)
+
+
+def _sound_places(raw: Raw, source: Source, rows: DataFrame) -> tuple[DataFrame, ndarray, str]:
     found = _shapes(raw, source)
     stated = source.crs or raw.crs or found.crs
     crs = stated or WGS84
-    located = GeoDataFrame(rows, geometry=GeoSeries(found.shapes, raw.frame.index)[rows.index])
-    bounds = shapely.bounds(located.geometry.to_numpy())
-    missing, origin = ~np.isfinite(bounds).all(axis=1), (bounds == 0).all(axis=1)
-    located = raw.account.drop(located, missing, "no readable coordinates")
-    located = raw.account.drop(located, origin[~missing], "at (0, 0)")
-    bounds = bounds[~missing & ~origin]
-    if len(located) and _in_degrees(crs):
-        located = raw.account.drop(located, _off_globe(bounds, raw.name), "off the globe")
+    places = found.places[raw.frame.index.get_indexer(rows.index)]
+    x0, y0, x1, y1 = [*places.T] * 2 if places.ndim == 2 else shapely.bounds(places).T
+    x, y = np.maximum(abs(x0), abs(x1)), np.maximum(abs(y0), abs(y1))
+    faults = {"no readable coordinates": ~np.isfinite(x + y), "at (0, 0)": x + y == 0}
+    sound = ~np.logical_or(*faults.values())
+    if sound.any() and _in_degrees(crs):
+        faults["off the globe"] = off = sound & ((x > 180) | (y > 90))
+        if off.sum() > sound.sum() / 2:
+            raise _not_degrees(raw.name, np.median(x0[off]), np.median(y0[off]))
+        sound &= ~off
         if stated is None:
-            _refuse_china(raw, np.median(bounds[:, :2], axis=0))
-    elif len(located) and (abs(bounds) <= 180).all():
+            _refuse_china(raw, np.median(x0[sound]), np.median(y0[sound]))
+    elif sound.any() and max(x[sound].max(), y[sound].max()) <= 180:
         raise UfzError(f"{raw.name} holds degrees, but {crs} is in metres or feet. Correct crs.")
+    for reason, faulty in faults.items():
+        raw.account.count(faulty, reason)
     raw.account.crs.add(crs if stated else f"{WGS84} (assumed)")
-    return to_wgs84(located, crs)
+    return (rows, places, crs) if sound.all() else (rows[sound], places[sound], crs)
 
 
-def to_wgs84(frame: GeoDataFrame, crs: str) -> GeoDataFrame:
-    shapes = frame.geometry.to_numpy()
-    if shapely.has_z(shapes).any():
-        shapes = shapely.force_2d(shapes)
+def _to_wgs84(crs: str) -> Callable[[ndarray], ndarray]:
     if crs in TO_WGS84:
-        shapes, crs = shapely.transform(shapes, TO_WGS84[crs]), WGS84
-    return frame.set_geometry(shapes).set_crs(crs, allow_override=True).to_crs(WGS84)
+        return TO_WGS84[crs]
+    transformer = Transformer.from_crs(crs, WGS84, always_xy=True)
+    return lambda points: np.column_stack(transformer.transform(*points.T))
 
 
 def require_overlap(layer: Layer, boundary: GeoDataFrame) -> None:
@@ -122,9 +144,7 @@ def _implied_crs(name: object) -> str | None:
 
 def _points(x: Series, y: Series, large: bool) -> _Found:
     xs, ys = (values.numbers(axis, large=large).to_numpy() for axis in (x, y))
-    points = shapely.points(xs, ys)
-    points[~np.isfinite(xs + ys)] = None
-    return _Found(points, _implied_crs(x.name))
+    return _Found(np.column_stack([xs, ys]), _implied_crs(x.name))
 
 
 def _parse(cells: Series, large: bool) -> _Found:
@@ -135,11 +155,11 @@ def _parse(cells: Series, large: bool) -> _Found:
         return _Found(cells.to_numpy(dtype=object, na_value=None))
     if isinstance(sample, bytes):
         return _Found(shapely.from_wkb(cells.to_numpy(na_value=None), on_invalid="fix"))
-    words = values.text(cells)
+    words = values.text(cells).str.normalize("NFKC")
     if words.str.match(r"(?i)(?:srid=\d+;)?[a-z]+[ zm]*\(").any():
         wkt = words.str.replace(r"(?i)^srid=\d+;", "", regex=True)
         return _Found(shapely.from_wkt(wkt.to_numpy(object, na_value=None), on_invalid="fix"))
-    pair = r"^[\[(\s]*(-?[\d.]+)[,，;\s]+(-?[\d.]+)[\])\s]*$"
+    pair = r"^[\[(\s]*(-?[\d.]+)[,;\s]+(-?[\d.]+)[\])\s]*$"
     first, second = (words.str.replace(pair, axis, regex=True) for axis in (r"\1", r"\2"))
     lat_first = columns.key(cells.name).startswith("lat")
     found = _points(second, first, large) if lat_first else _points(first, second, large)
@@ -150,27 +170,21 @@ def _in_degrees(crs: str) -> bool:
     return crs in TO_WGS84 or CRS(crs).is_geographic
 
 
-def _off_globe(bounds: ndarray, file: str) -> ndarray:
-    x, y = abs(bounds[:, ::2]).max(axis=1), abs(bounds[:, 1::2]).max(axis=1)
-    off = (x > 180) | (y > 90)
-    if off.mean() <= 0.5:
-        return off
-    example = "{:.10g}, {:.10g}".format(*bounds[off][0])
-    if np.median(x) <= 90 and np.median(y) <= 180:
-        raise UfzError(
-            f"{file} has its axes swapped: {example} is latitude, longitude. "
+def _not_degrees(file: str, x: float, y: float) -> UfzError:
+    if abs(x) <= 90 and abs(y) <= 180:
+        return UfzError(
+            f"{file} has its axes swapped: {x:.2f}, {y:.2f} is latitude, longitude. "
             "Name the right columns with lon and lat in city.toml."
         )
-    raise UfzError(
-        f"{file} holds metres or feet, not degrees ({example}). "
+    return UfzError(
+        f"{file} holds metres or feet, not degrees ({x:.0f}, {y:.0f}). "
         'Set its projection in city.toml, like crs = "EPSG:32633".'
     )
 
 
-def _refuse_china(raw: Raw, middle: ndarray) -> None:
+def _refuse_china(raw: Raw, lon: float, lat: float) -> None:
     from pyrosm.data.countries import country_codes
 
-    lon, lat = middle
     if not (73 < lon < 136 and 17 < lat < 54) or country_codes(lon, lat)[0] != "CN":
         return
     names = set(map(columns.key, raw.frame.columns))

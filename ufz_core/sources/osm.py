@@ -21,6 +21,7 @@ from ufz_core.sources.reader import Raw
 
 _IN_MEMORY_BYTES = 300 * 2**20
 _STOREY_M = 3.0
+_STREETS = ["residential", "unclassified", "tertiary"]
 
 
 def pois(path: Path, account: Account, *, labelled: bool) -> list[Raw]:
@@ -49,6 +50,7 @@ def roads(path: Path, account: Account) -> list[Raw]:
 def land_cover(path: Path, account: Account, *, labelled: bool) -> list[Raw]:
     def select(objects: GeoDataFrame) -> DataFrame:
         cover = _meaning(objects, osm_tags.COVER).mask(_is_building(objects), "building")
+        cover = cover.mask(_is_island(objects, cover == "water"))
         height = pd.to_numeric(objects.height.str.removesuffix("m"), errors="coerce")
         storeys = pd.to_numeric(objects["building:levels"], errors="coerce")
         areas = objects[["geometry"]].assign(
@@ -134,6 +136,16 @@ def _is_building(objects: DataFrame) -> Series:
 
 def _dimension(objects: GeoDataFrame) -> np.ndarray:
     return shapely.get_dimensions(objects.geometry.to_numpy())
+
+
+def _is_island(objects: GeoDataFrame, is_water: Series) -> np.ndarray:
+    """Where an extract cuts a river's outer ring, its islands are left to pass for the water.
+    Their streets give them away."""
+    suspects = np.flatnonzero(is_water & objects.id.str.startswith("relation"))
+    on_the_ground = objects.bridge.isna() & objects.tunnel.isna()
+    streets = objects.geometry[objects.highway.isin(_STREETS) & on_the_ground]
+    holder, _ = streets.sindex.query(objects.geometry.iloc[suspects], predicate="contains")
+    return np.bincount(suspects[holder], minlength=len(objects)) >= 3
 
 
 def _sea(objects: GeoDataFrame) -> np.ndarray:

@@ -135,7 +135,7 @@ HIERARCHY = {
 }
 
 KEYS = sorted({*LABELS, *COVER, *POI_KEYS, "building", "highway"})
-OTHER_TAGS = ["name", "tunnel", "area", "building:levels", "height"]
+OTHER_TAGS = ["name", "tunnel", "bridge", "area", "building:levels", "height"]
 _PLACES = {value: (a, b) for a, kinds in HIERARCHY.items() for value, b in kinds.items()}
 
 

@@ -6,11 +6,12 @@ import shapely
 from geopandas import GeoDataFrame
 from pandas import DataFrame
 
+from ufz_core.geometry import WGS84
 from ufz_core.settings import PoiSource
 from ufz_core.sources import columns, osm, values
 from ufz_core.sources.account import Account, Layer
 from ufz_core.sources.categories import LEVELS, MEANINGLESS, category_paths, split_levels
-from ufz_core.sources.locate import locate
+from ufz_core.sources.locate import locate_points
 from ufz_core.sources.paths import is_osm
 from ufz_core.sources.reader import Raw, read_source
 
@@ -34,12 +35,12 @@ def read_pois(source: PoiSource, *, labelled_by_osm: bool = False) -> Layer:
     account.require_rows("POIs")
 
     pois = pois.assign(kind=kinds.groupby(LEVELS, dropna=False).ngroup().to_numpy()[pois.path])
-    pois = _without_duplicates(_as_sorted_points(pois), account).reset_index(drop=True)
-    levels = kinds.take(pois.path).reset_index(drop=True)
-    return Layer(pois[["source_id", "geometry"]].join(levels), account)
+    pois = _without_duplicates(pois.iloc[_by_place(pois)], account).reset_index(drop=True)
+    table = pois[["source_id"]].join(kinds.take(pois.path).reset_index(drop=True))
+    return Layer(GeoDataFrame(table, geometry=shapely.points(pois.x, pois.y), crs=WGS84), account)
 
 
-def _standard(raw: Raw, source: PoiSource) -> GeoDataFrame:
+def _standard(raw: Raw, source: PoiSource) -> DataFrame:
     rows = DataFrame({"path": category_paths(raw, source)}, dtype="str")
     for role, column, usual, named in [
         ("id", "source_id", columns.POI_ID, source.id),
@@ -50,18 +51,24 @@ def _standard(raw: Raw, source: PoiSource) -> GeoDataFrame:
     if (closed := raw.find("closed", ["dateclosed", "operatingstatus"])) is not None:
         status = values.code(closed).fillna("open")
         rows = raw.account.drop(rows, ~status.isin(["open", "temporarily_closed"]), "closed")
-    return locate(raw, source, rows)
+    return locate_points(raw, source, rows)
 
 
-def _as_sorted_points(pois: GeoDataFrame) -> GeoDataFrame:
-    points = pois.geometry.to_numpy().copy()
-    areas = shapely.get_type_id(points) != shapely.GeometryType.POINT
-    points[areas] = shapely.point_on_surface(shapely.make_valid(points[areas]))
-    x, y = shapely.get_coordinates(points).T
-    return pois.set_geometry(points).assign(x=x, y=y).iloc[np.lexsort((pois.kind, y, x))]
+def _by_place(pois: DataFrame) -> np.ndarray:
+    """The order by x, y and category. Sorting only the ties on all three is far cheaper."""
+    order = np.argsort(pois.x.to_numpy())
+    tied = _with_twin(pois[["x"]].to_numpy()[order])
+    ties = order[tied]
+    order[tied] = ties[np.lexsort((ties, *pois[["kind", "y", "x"]].to_numpy()[ties].T))]
+    return order
 
 
-def _without_duplicates(pois: GeoDataFrame, account: Account) -> GeoDataFrame:
+def _with_twin(sorted_rows: np.ndarray) -> np.ndarray:
+    same = (sorted_rows[1:] == sorted_rows[:-1]).all(axis=1)
+    return np.r_[same, False] | np.r_[False, same]
+
+
+def _without_duplicates(pois: DataFrame, account: Account) -> DataFrame:
     """Repeats of an id, or of a name, category and place. Nameless POIs may share a point."""
     if pois.source_id.notna().any():
         suspects = pois[pois.source_id.duplicated(keep=False) & pois.source_id.notna()]
@@ -71,9 +78,7 @@ def _without_duplicates(pois: GeoDataFrame, account: Account) -> GeoDataFrame:
         repeated |= suspects.source_id.duplicated() & ~counted
         pois = account.drop(pois, repeated.reindex(pois.index, fill_value=False), "duplicate id")
 
-    # Sorted by place and category, twins can only be neighbours.
-    same = (np.diff(pois[["x", "y", "kind"]].to_numpy(), axis=0) == 0).all(axis=1)
-    suspects = pois[(np.r_[same, False] | np.r_[False, same]) & pois.name.notna()]
+    suspects = pois[_with_twin(pois[["x", "y", "kind"]].to_numpy()) & pois.name.notna()]
     suspects = suspects[suspects.source_id.fillna("0").str.fullmatch(r"\d{1,12}")]
     repeated = suspects.assign(name=suspects.name.str.casefold()).duplicated(
         ["name", "x", "y", "kind"]

@@ -110,10 +110,11 @@ def _read(file: File, source: Source, known: Collection[str]) -> tuple[list[Data
 def _decode(data: bytes, encoding: str | None) -> str:
     if encoding:
         return data.decode(encoding).removeprefix("\ufeff")
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False)
-    if not match:
+    fits = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False)
+    if not fits:
         raise ValueError('its text encoding is unknown; name it, like encoding = "big5"')
-    return str(match.best())
+    # Bytes are never valid UTF-8 by accident, however odd the text.
+    return str(min(fits, key=lambda fit: "utf_8" not in fit.could_be_from_charset))
 
 
 def _read_vector(file: Any, source: Source, **options: Any) -> tuple[list[DataFrame], str | None]:

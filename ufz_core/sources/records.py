@@ -29,7 +29,7 @@ def read_records(documents: list[Any]) -> DataFrame:
     while nested := [name for name in frame if isinstance(_first(frame[name]), dict)]:
         for name in nested:
             cells = [cell if isinstance(cell, dict) else {} for cell in frame.pop(name)]
-            frame = frame.join(DataFrame(cells, dtype=object).add_prefix(f"{name}."), rsuffix="+")
+            frame = frame.assign(**DataFrame(cells, dtype=object).add_prefix(f"{name}."))
     return frame
 
 

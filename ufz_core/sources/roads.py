@@ -40,7 +40,7 @@ def read_roads(source: RoadSource) -> Layer:
         shapes[rings] = shapely.boundary(shapes[rings])
     lines, road = parts_of(shapes, LINE)
     lines, road = lines[shapely.length(lines) > 0], road[shapely.length(lines) > 0]
-    account.drop(roads, ~roads.index.isin(road), "not a line, or of no length")
+    account.count(~roads.index.isin(road), "not a line, or of no length")
     account.require_rows("roads")
     return Layer(roads.iloc[road].set_geometry(lines).reset_index(drop=True), account)
 

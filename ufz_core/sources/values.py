@@ -14,6 +14,7 @@ from ufz_core.errors import UfzError
 _NOTHING = ["", "[]", "null", "none", "nan", "n/a", "#n/a", "na", "<na>", "\\n", "-", "—", "–"]
 _NO = ["0", "f", "false", "no", "n"]
 _ZONED = r"(?i)\d:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)$"
+_NEGATIVE = r"^(?:[−–SW]([\d.,]+)|([\d.,]+)[-SW]|\(([\d.,]+)\))$"
 _YEAR_LAST = r"^(\d{1,2})[/.-](\d{1,2})[/.-](\d{4}|\d{2})\b"
 
 
@@ -26,13 +27,13 @@ def text(cells: Series) -> Series:
 
 
 def code(cells: Series) -> Series:
-    """Text to match on: without case, and with `07`, `7` and `7.0` alike."""
-    return per_distinct(
-        cells,
-        lambda distinct: (
-            text(distinct).str.casefold().str.replace(r"^0*(\d+?)(?:[.,]0+)?$", r"\1", regex=True)
-        ),
-    )
+    """Text to match on: without case or width, and with `07`, `7` and `7.0` alike."""
+
+    def plain(distinct: Series) -> Series:
+        words = text(distinct).str.normalize("NFKC").str.casefold().str.removesuffix(".")
+        return words.str.replace(r"^0*(\d+?)(?:[.,]0+)?$", r"\1", regex=True)
+
+    return per_distinct(cells, plain)
 
 
 def is_no(cells: Series) -> Series:
@@ -54,8 +55,10 @@ def numbers(cells: Series, *, large: bool = False) -> Series:
         floats = pa.array(cells, from_pandas=True).cast(pa.float64())
         return Series(floats.to_numpy(zero_copy_only=False), index=cells.index)
     except pa.ArrowException:
-        words = text(cells).str.replace("[\\s\u00a0\u202f'’°]", "", regex=True)
-    words = words.str.replace("−", "-")
+        words = (
+            text(cells).str.normalize("NFKC").str.replace(r"[\s'’°]|^[NE]|[NE]$", "", regex=True)
+        )
+    words = words.str.replace(_NEGATIVE, r"-\1\2\3", regex=True)
     grouped = words.str.contains(r",\d{3}[,.]" + (r"|^-?\d{1,3},\d{3}$" if large else ""))
     words = words.mask(grouped, words.str.replace(",", ""))
     dotted = words.str.contains(r"\.\d{3}[,.]")
@@ -68,7 +71,9 @@ def times(cells: Series, *, zone: str | None, day_first: bool | None, file: str)
 
     Without a zone, local times are returned as if they were UTC.
     """
-    return per_distinct(cells, lambda distinct: _times(text(distinct), zone, day_first, file))
+    return per_distinct(
+        cells, lambda distinct: _times(text(distinct).str.normalize("NFKC"), zone, day_first, file)
+    )
 
 
 def _times(words: Series, zone: str | None, day_first: bool | None, file: str) -> Series:

@@ -80,7 +80,7 @@ def method(
 def majority_predictions(
     parcels: DataFrame, parcel_labels: DataFrame, folds: DataFrame
 ) -> DataFrame:
-    """One row per parcel and split: the commonest class in training, which every method must beat."""
+    """One row per parcel and split: the commonest class in training, as a baseline."""
     nothing = tables.empty("majority_embedding")
     return cross_predict(nothing, parcels, parcel_labels, folds, model=None).assign(has_vector=True)
 

@@ -1,0 +1,100 @@
+import numpy as np
+import pytest
+import rasterio
+import scenes
+import shapely
+from geopandas import GeoDataFrame
+
+from ufz_core.errors import UfzError
+from ufz_core.settings import CoverSource, LabelSource, ParcelSettings, RoadSource
+from ufz_core.sources.areas import read_labels, read_land_cover, read_parcels
+from ufz_core.sources.locate import require_overlap
+from ufz_core.sources.roads import read_roads
+
+AREA = scenes.frame([shapely.box(0, 0, 100, 100)]).to_crs(4326)
+LINES = [shapely.LineString([(0, n), (100, n)]) for n in range(3)]
+BOXES = [shapely.box(n, 0, n + 10, 10) for n in (0, 20, 40)]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(shapes, **columns):
+        scenes.frame(shapes, **columns).to_file(tmp_path / "layer.gpkg")
+        return tmp_path / "layer.gpkg"
+
+    return save
+
+
+@pytest.mark.parametrize(
+    ("columns", "settings", "expected"),
+    [
+        ({"highway": ["Primary", "trunk_link", None]}, {}, ["primary", "link", "unclassified"]),
+        ({"fclass": ["living_street", "steps", "proposed"]}, {}, ["residential", "path"]),
+        ({"k": [1, 2, 3]}, {"column": "K", "classes": {"trunk": [1, 2]}}, ["trunk"] * 2),
+        ({}, {}, ["unclassified"] * 3),
+    ],
+)
+def test_road_classes(saved, columns, settings, expected):
+    roads, account = read_roads(RoadSource(path=saved(LINES, **columns), **settings))
+    assert roads.road_class.tolist() == expected and account.kept == len(expected)
+
+
+def test_unknown_road_classes_are_listed(saved):
+    with pytest.raises(UfzError, match=r"A1.*\[roads.classes\]"):
+        read_roads(RoadSource(path=saved(LINES, type=["A1", "A2", "B"])))
+
+
+def test_tunnels(saved):
+    roads, _ = read_roads(RoadSource(path=saved(LINES, tunnel=["T", "F", "building_passage"])))
+    assert roads.tunnel.tolist() == [True, False, False]
+
+
+def test_a_repair_keeps_areas_and_drops_lines(saved):
+    bow_tie = shapely.Polygon([(0, 0), (10, 10), (10, 0), (0, 10)])
+    flat = shapely.Polygon([(0, 0), (0, 0), (5, 0), (0, 0)])
+    cover, account = read_land_cover(CoverSource(path=saved([bow_tie, flat], cover="Tree")), AREA)
+    assert cover.to_crs(scenes.CRS).area.tolist() == pytest.approx([50], rel=1e-3)
+    assert cover.cover.tolist() == ["trees"] and account.dropped == {"no area": 1}
+
+
+def test_labels_in_several_spellings_are_one_class(saved):
+    labels, _ = read_labels(LabelSource(path=saved(BOXES, Use=["Park", "park ", "park"])), AREA)
+    assert labels.label.tolist() == ["park"] * 3
+
+
+def test_repeated_parcel_ids_are_refused(saved):
+    with pytest.raises(UfzError, match="gives the id '7' to several"):
+        read_parcels(ParcelSettings(path=saved(BOXES, id=[7, 7, 8])))
+
+
+def raster(path, cells):
+    transform = rasterio.Affine(10, 0, scenes.ORIGIN[0], 0, -10, scenes.ORIGIN[1] + 100)
+    height, width = cells.shape
+    profile = dict(count=1, dtype=cells.dtype, crs=scenes.CRS, transform=transform, nodata=0)
+    with rasterio.open(path, "w", height=height, width=width, **profile) as target:
+        target.write(cells, 1)
+    return path
+
+
+def test_a_worldcover_raster_is_read_where_the_city_is(tmp_path):
+    cells = np.full((10, 1000), 80, dtype="uint8")
+    cells[:, :20] = 10
+    cells[:4, :5] = 50
+    cover, _ = read_land_cover(CoverSource(path=raster(tmp_path / "a.tif", cells)), AREA)
+    areas = dict(zip(cover.cover, cover.to_crs(scenes.CRS).area, strict=True))
+    assert set(areas) == {"building", "trees"} and areas["building"] == pytest.approx(2000)
+
+
+def test_other_raster_codes_need_a_mapping(tmp_path):
+    path = raster(tmp_path / "a.tif", np.tile(np.array([10, 11], dtype="uint8"), (10, 5)))
+    with pytest.raises(UfzError, match="not WorldCover's"):
+        read_land_cover(CoverSource(path=path), AREA)
+    cover, _ = read_land_cover(CoverSource(path=path, classes={"water": [10, 11]}), AREA)
+    assert set(cover.cover) == {"water"}
+
+
+def test_a_layer_with_swapped_axes_is_named_as_such(saved):
+    layer = read_roads(RoadSource(path=saved(LINES)))
+    swapped = GeoDataFrame(geometry=AREA.transform(lambda xy: xy[:, ::-1]))
+    with pytest.raises(UfzError, match=r"does not overlap.*swapped"):
+        require_overlap(layer, swapped)
