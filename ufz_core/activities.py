@@ -6,6 +6,11 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import resources
 
+import numpy as np
+from numpy import ndarray
+from pandas import DataFrame
+
+Additions = Mapping[str, Sequence[str]]  # categories by activity
 OTHER = "other"
 
 
@@ -20,7 +25,7 @@ def activity_names() -> list[str]:
     return list(dict.fromkeys([*built_in_terms().values(), OTHER]))
 
 
-def activity_of(*levels: str, additions: Mapping[str, Sequence[str]] | None = None) -> str:
+def activity_of(*levels: str, additions: Additions | None = None) -> str:
     """The activity of a category, given from its first level to its finest.
 
     A user's additions come first. Then, finest level first, a whole level is looked up, and
@@ -34,6 +39,13 @@ def activity_of(*levels: str, additions: Mapping[str, Sequence[str]] | None = No
     found = [added.get(level) for level in finest_first]
     found += [terms.get(term) for term in [*finest_first, *heads, *words]]
     return next(filter(None, found), OTHER)
+
+
+def activities_of(pois: DataFrame, additions: Additions | None = None) -> ndarray:
+    """The activity of each row of a table with the three category levels."""
+    kinds = pois.groupby(["category_1", "category_2", "category_3"])
+    names = [activity_of(*levels, additions=additions) for levels in kinds.size().index]
+    return np.array(names, dtype=object)[kinds.ngroup().to_numpy()]
 
 
 def _term(text: str) -> str:

@@ -6,7 +6,7 @@ import tomllib
 import typing
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError, model_validator
 
@@ -25,6 +25,7 @@ class City(s.Section):
     credits: s.Texts = ()
     synthetic: bool = False
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    preset: Literal["multi_pattern", "block2vec"] | None = None
     timezone: s.TimeZone | None = None
 
     osm: s.CityPath | None = None
@@ -37,7 +38,25 @@ class City(s.Section):
     parcels: s.ParcelSettings = s.ParcelSettings()
 
     word2vec: s.Word2VecSettings = s.Word2VecSettings()
+    multi_pattern: s.MultiPatternSettings = s.MultiPatternSettings()
+    block2vec: s.Block2vecSettings = s.Block2vecSettings()
+    lda: s.LdaSettings = s.LdaSettings()
+    dmr: s.DmrSettings = s.DmrSettings()
+    rang: s.RangSettings = s.RangSettings()
     clusters: s.ClusterSettings = s.ClusterSettings()
+    scores: s.ScoreSettings = s.ScoreSettings()
+    study: s.StudySettings = s.StudySettings()
+    activities: dict[s.Activity, s.Texts] = Field(default_factory=dict)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _preset_fills_sections(cls, values: dict[str, Any]) -> dict[str, Any]:
+        published = s.PRESETS.get(str(values.get("preset")), {})
+        return values | {
+            name: section | values.get(name, {})
+            for name, section in published.items()
+            if isinstance(values.get(name, {}), dict)
+        }
 
     @model_validator(mode="before")
     @classmethod

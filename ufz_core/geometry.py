@@ -1,18 +1,19 @@
 """Array-at-a-time geometry that several stages share."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-import joblib
 import numpy as np
 import shapely
 from geopandas import GeoDataFrame
 from numpy import ndarray
 
+from ufz_core.threads import on_all_cores
+
 WGS84 = "EPSG:4326"
 METRES_PER_DEGREE = 111_320.0
 POINT, LINE, POLYGON = 0, 1, 2  # dimensions
+_CHUNKS = 32
 _MAX_VERTICES = 500
 
 
@@ -55,14 +56,25 @@ def coordinates(frame: GeoDataFrame) -> ndarray:
     return shapely.get_coordinates(points)
 
 
+def shape_measures(polygons: ndarray) -> dict[str, ndarray]:
+    """Area, compactness (4π area ÷ perimeter²), rectangularity (area ÷ that of the smallest
+    enclosing rectangle) and length (that rectangle's longer side)."""
+    area, box = shapely.area(polygons), in_threads(shapely.oriented_envelope, polygons)
+    box_area, half_round = np.maximum(shapely.area(box), area), shapely.length(box) / 2
+    return {
+        "area_m2": area,
+        "compactness": 4 * np.pi * area / shapely.length(polygons) ** 2,
+        "rectangularity": area / box_area,
+        "length_m": (half_round + np.sqrt(np.maximum(half_round**2 - 4 * box_area, 0))) / 2,
+    }
+
+
 def in_threads(function: Callable[..., ndarray], *arrays: ndarray, **options: Any) -> ndarray:
     """Apply an element-wise function on every core; shapely and NumPy release the GIL."""
-    if len(arrays[0]) < 64:
+    if len(arrays[0]) < _CHUNKS:
         return function(*arrays, **options)
-    cores = joblib.cpu_count()
-    chunks = zip(*(np.array_split(array, 4 * cores) for array in arrays), strict=True)
-    with ThreadPoolExecutor(cores) as pool:
-        return np.concatenate(list(pool.map(lambda chunk: function(*chunk, **options), chunks)))
+    chunks = zip(*(np.array_split(array, _CHUNKS) for array in arrays), strict=True)
+    return np.concatenate(on_all_cores(lambda chunk: function(*chunk, **options), chunks))
 
 
 def parts_of(shapes: ndarray, dimension: int) -> tuple[ndarray, ndarray]:
@@ -114,6 +126,18 @@ def subtract(shapes: ndarray, cutters: ndarray) -> ndarray:
     knives = union_by(tiles[tile], shape, len(shapes))
     result[cut] = in_threads(shapely.difference, shapes[cut], knives[cut])
     return result
+
+
+def uncovered(shapes: ndarray, rank: ndarray, group: ndarray) -> ndarray:
+    """Each polygon less those of another group that rank before it."""
+    below, above = shapely.STRtree(shapes).query(shapes)
+    rivals = (group[below] != group[above]) & (rank[above] < rank[below])
+    below, above = below[rivals], above[rivals]
+    hidden = np.unique(below)
+    cover = union_by(shapes[above], below, len(shapes))
+    shapes = shapes.copy()
+    shapes[hidden] = in_threads(shapely.difference, shapes[hidden], cover[hidden])
+    return shapes
 
 
 def subdivide(shapes: ndarray) -> tuple[ndarray, ndarray]:

@@ -15,6 +15,8 @@ from pydantic import (
     model_validator,
 )
 
+from ufz_core.activities import activity_names
+
 RoadClass = Literal[
     "motorway", "trunk", "primary", "secondary", "tertiary", "link",
     "unclassified", "residential", "pedestrian", "service", "path",
@@ -48,6 +50,12 @@ def _zone_name(name: str) -> str:
     return zones[name.casefold()]
 
 
+def _activity_name(name: str) -> str:
+    if name not in activity_names():
+        raise ValueError(f"use one of {', '.join(activity_names())}")
+    return name
+
+
 def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
@@ -55,9 +63,11 @@ def _as_list(value: Any) -> Any:
 CityPath = Annotated[Path, BeforeValidator(_beside_city)]
 Crs = Annotated[str, BeforeValidator(_crs_name)]
 TimeZone = Annotated[str, AfterValidator(_zone_name)]
+Activity = Annotated[str, AfterValidator(_activity_name)]
 Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
 Metres = Annotated[float, Field(gt=0, le=10_000)]
 Count = Annotated[int, Field(ge=1, le=100_000)]
+Dimensions = Annotated[int, Field(ge=2, le=1_000)]
 Level = Annotated[int, Field(ge=1, le=3)]
 
 
@@ -133,10 +143,66 @@ class ParcelSettings(Source):
 
 class Word2VecSettings(Section):
     level: Level = 2
-    dimensions: Annotated[int, Field(ge=2, le=1_000)] = 20
+    dimensions: Dimensions = 20
     window: Count = 3
     epochs: Count | None = None
+    min_pois: Count = 1
+
+
+class MultiPatternSettings(Section):
+    influence: Source | None = None
+    road_step_m: Annotated[float, Field(ge=5, le=10_000)] = 50
+    road_reach_m: Metres = 100
+    corpus_words: Annotated[int, Field(ge=1_000, le=200_000_000)] = 10_000_000
+    tsne_iterations: Annotated[int, Field(ge=300, le=100_000)] = 1_000
+
+
+class Block2vecSettings(Section):
+    level: Level = 3
+    dimensions: Dimensions = 200
+    epochs: Count | None = None
+    min_length: Count = 100
+
+
+class LdaSettings(Section):
+    topics: Dimensions = 20
+
+
+class DmrSettings(Section):
+    topics: Dimensions = 8
+    service_m: Metres | None = None
+    iterations: Count = 100
+
+
+class RangSettings(Section):
+    tolerance_m: Annotated[float, Field(ge=0.01, le=50)] = 0.5
 
 
 class ClusterSettings(Section):
     k: Annotated[int, Field(ge=2, le=100)] | None = None
+
+
+class ScoreSettings(Section):
+    train_share: Annotated[float, Field(ge=0.1, le=0.9)] | None = None
+    covered_only: bool = False
+
+
+class StudySettings(Section):
+    repeats: Count | None = None
+
+
+# What each paper published, where it differs from the defaults.
+PRESETS: dict[str, dict[str, dict[str, Any]]] = {
+    "multi_pattern": {
+        "parcels": {"scale": "arterial"},
+        "word2vec": {"level": 2, "epochs": 500, "min_pois": 3},
+        "multi_pattern": {"tsne_iterations": 10_000, "corpus_words": 200_000_000},
+        "scores": {"train_share": 0.7, "covered_only": True},
+    },
+    "block2vec": {
+        "parcels": {"scale": "arterial"},
+        "word2vec": {"level": 3},
+        "block2vec": {"level": 3, "epochs": 100, "min_length": 1},
+        "scores": {"train_share": 0.5, "covered_only": True},
+    },
+}

@@ -14,6 +14,17 @@ WORDS, VECTOR, GEOMETRY = pa.list_(pa.string()), pa.list_(pa.float32()), pa.bina
 
 _CATEGORIES = {"category_1": TEXT, "category_2": TEXT, "category_3": TEXT}
 
+# L5 to L32 of Zhang et al. 2019, Table 1, in its order.
+RANG_MEASURES = """
+    building_mean_degree water_edge_share trees_edge_share grass_edge_share
+    building_trees_edge_share building_grass_edge_share buildings_beside_trees
+    buildings_beside_grass buildings_amid_trees buildings_amid_grass building_neighbour_diversity
+    edges_per_object water_share trees_share grass_share bare_share building_share
+    building_mean_compactness building_mean_rectangularity building_max_area_m2
+    building_mean_area_m2 buildings buildings_per_ha block_area_m2 block_length_m
+    block_perimeter_m block_compactness block_rectangularity
+""".split()
+
 # A name that starts with * stands for a family, such as each method's embedding.
 COLUMNS: dict[str, dict[str, pa.DataType]] = {
     "roads": dict(road_class=TEXT, tunnel=BOOL, geometry=GEOMETRY),
@@ -29,12 +40,42 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
     "parcel_pois": dict(parcel_id=TEXT, **_CATEGORIES, geometry=GEOMETRY),
     "label_shares": dict(parcel_id=TEXT, label=TEXT, share=FLOAT, fold=TEXT),
     "parcel_labels": dict(parcel_id=TEXT, label=TEXT, share=FLOAT, fold=TEXT),
+    "sentence_labels": dict(parcel_id=TEXT, label=TEXT),
     "folds": dict(parcel_id=TEXT, split=TEXT, fold=INT),
+    "cover_objects": dict(
+        object_id=INT, parcel_id=TEXT, cover=TEXT, area_m2=FLOAT, compactness=FLOAT,
+        rectangularity=FLOAT, geometry=GEOMETRY,
+    ),
+    "cover_edges": dict(parcel_id=TEXT, source=INT, target=INT),
+    "cover_nodes": dict(object_id=INT, degree=INT, betweenness=FLOAT),
+    "adjacency_events": dict(parcel_id=TEXT, cover=TEXT, neighbour=TEXT, edges=INT),
+    "rang_indices": dict(
+        parcel_id=TEXT, top_degree_cover=TEXT, top_betweenness_cover=TEXT,
+        second_degree_cover=TEXT, second_betweenness_cover=TEXT,
+    ) | dict.fromkeys(RANG_MEASURES, FLOAT),
+    "station_service": dict(parcel_id=TEXT, station_id=TEXT),
+    "bike_rhythms": dict(parcel_id=TEXT, vector=VECTOR),
+    "type_influence": dict(word=TEXT, distance_m=FLOAT),
+    "type_ranks": dict(word=TEXT, pois=INT, rank=INT),
+    "type_map": dict(word=TEXT, category_1=TEXT, pois=INT, x=FLOAT, y=FLOAT, z=FLOAT),
+    "block_sequences": dict(parcel_id=TEXT, words=WORDS, context=WORDS),
+    "cluster_words": dict(method=TEXT, cluster=INT, word=TEXT, weight=FLOAT, theme=TEXT),
+    "cluster_rhythms": dict(cluster=INT, days=TEXT, hour=INT, value=FLOAT),
+    "cluster_coverage": dict(cluster=INT, label=TEXT, share_of_cluster=FLOAT, share_of_label=FLOAT),
+    "cluster_agreement": dict(
+        features=TEXT, k=INT, homogeneity=FLOAT, completeness=FLOAT, v_measure=FLOAT, parcels=INT
+    ),
+    "*_types": dict(word=TEXT, vector=VECTOR),
+    "*_similar": dict(parcel_id=TEXT, other_id=TEXT, similarity=FLOAT),
+    "*_study": dict(
+        case=TEXT, measure=TEXT, subject=TEXT, predicted=TEXT, mean=FLOAT, deviation=FLOAT
+    ),
     "*_corpus": dict(parcel_id=TEXT, words=WORDS),
     "*_embedding": dict(parcel_id=TEXT, vector=VECTOR),
     "*_clusters": dict(parcel_id=TEXT, cluster=INT),
     "*_predictions": dict(
-        parcel_id=TEXT, split=TEXT, predicted=TEXT, confidence=FLOAT, has_vector=BOOL
+        parcel_id=TEXT, split=TEXT, predicted=TEXT, confidence=FLOAT, probabilities=VECTOR,
+        has_vector=BOOL,
     ),
     "scores": dict(
         method=TEXT, split=TEXT, accuracy=FLOAT, kappa=FLOAT, macro_f1=FLOAT, coverage=FLOAT,

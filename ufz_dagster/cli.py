@@ -109,7 +109,7 @@ def sql(query: str, as_csv: bool) -> None:
             is_text = [str(kind) == "VARCHAR" for kind in result.types]
             writer = csv.writer(sys.stdout, lineterminator="\n")
             writer.writerow(result.columns)
-            for row in result.project("COLUMNS(*)::VARCHAR").iter_rows():  # type: ignore[operator]
+            for row in result.project("COLUMNS(*)::VARCHAR").iter_rows():
                 writer.writerow(as_text(c) if t else c for c, t in zip(row, is_text, strict=True))
     except duckdb.Error as error:
         raise UfzError(str(error)) from None

@@ -113,8 +113,8 @@ def _execute(outcome: Outcome, names: list[str], progress: bool) -> None:
     listener = _Progress(outcome.city, len(names))
     with open_instance() as instance, warnings.catch_warnings():
         warnings.simplefilter("ignore", dg.BetaWarning)
-        logger = logging.getLogger("ufz_dagster")
-        if progress:
+        loggers = [logging.getLogger(name) for name in ("ufz_dagster", "ufz_core") if progress]
+        for logger in loggers:
             logger.addHandler(listener)
             logger.setLevel(logging.INFO)
         try:
@@ -126,7 +126,8 @@ def _execute(outcome: Outcome, names: list[str], progress: bool) -> None:
                 raise_on_error=False,
             )
         finally:
-            logger.removeHandler(listener)
+            for logger in loggers:
+                logger.removeHandler(listener)
     outcome.built = [str(event.step_key) for event in result.get_step_success_events()]
     for event in result.get_step_failure_events():
         failure = event.step_failure_data
@@ -143,5 +144,7 @@ class _Progress(logging.Handler):
         self.city, self.steps, self.started = city, steps, 0
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.started += 1
-        print(f"{self.city} [{self.started}/{self.steps}] {record.getMessage()}", file=sys.stderr)
+        is_step = record.name.startswith("ufz_dagster")
+        self.started += is_step
+        message = record.getMessage() if is_step else f"  {record.getMessage()}"
+        print(f"{self.city} [{self.started}/{self.steps}] {message}", file=sys.stderr)

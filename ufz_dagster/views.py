@@ -40,7 +40,7 @@ def connect(warehouse: Path) -> duckdb.DuckDBPyConnection:
     if not (warehouse / DATABASE).exists():
         raise UfzError(f"{warehouse} holds no tables yet. Start with `ufz demo` or `ufz run`.")
     database = duckdb.connect(warehouse / DATABASE, read_only=True, config=_OFFLINE)
-    if database.execute("SELECT warehouse_path()").fetchone() == (str(warehouse),):
+    if database.execute("SELECT warehouse_path()").fetchall() == [(str(warehouse),)]:
         return database
     database.close()
     rebuild_views(warehouse)

@@ -22,8 +22,9 @@ def sentences(parcel_ids: ndarray, words: ndarray, lengths: ndarray) -> DataFram
     ends = np.cumsum(lengths)
     long = lengths >= MIN_SENTENCE
     runs = [words[end - n : end] for end, n in zip(ends[long], lengths[long], strict=True)]
-    return DataFrame({"parcel_id": parcel_ids[long], "words": _objects(runs)})
+    return DataFrame({"parcel_id": parcel_ids[long], "words": as_cells(runs)})
 
 
-def _objects(runs: list[ndarray]) -> ndarray:
+def as_cells(runs: list[ndarray]) -> ndarray:
+    """A column with one array in each cell, even where all are of one length."""
     return np.fromiter(runs, dtype=object, count=len(runs))

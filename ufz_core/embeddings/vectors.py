@@ -9,6 +9,7 @@ from pandas import DataFrame, Index
 from scipy.sparse import csr_array
 
 from ufz_core.corpora.words import words_of
+from ufz_core.errors import NoData
 
 
 def as_embedding(parcel_ids: Sequence[str] | Index, matrix: ndarray) -> DataFrame:
@@ -17,6 +18,26 @@ def as_embedding(parcel_ids: Sequence[str] | Index, matrix: ndarray) -> DataFram
 
 def as_matrix(embedding: DataFrame) -> ndarray:
     return np.stack(embedding.vector.to_numpy())
+
+
+def standardise(matrix: ndarray) -> ndarray:
+    """Measures in mixed units, made comparable: long tails are drawn in, and a gap is the mean."""
+    table = DataFrame(np.arcsinh(matrix))
+    return ((table - table.mean()) / table.std()).fillna(0).clip(-4, 4).to_numpy(np.float32)
+
+
+def most_similar(embedding: DataFrame, *, count: int = 5) -> DataFrame:
+    """For each parcel, the others whose vectors have the highest cosine similarity to its own."""
+    from sklearn.neighbors import NearestNeighbors
+    from sklearn.preprocessing import normalize
+
+    if len(embedding) < 2:
+        raise NoData("there is only one parcel to compare")
+    search = NearestNeighbors(n_neighbors=min(count, len(embedding) - 1), algorithm="brute")
+    chords, others = search.fit(normalize(as_matrix(embedding))).kneighbors()
+    ids = embedding.parcel_id.to_numpy()
+    pairs = {"parcel_id": ids.repeat(others.shape[1]), "other_id": ids[others.ravel()]}
+    return DataFrame(pairs | {"similarity": 1 - chords.ravel() ** 2 / 2})
 
 
 def word_counts(parcel_pois: DataFrame, level: int) -> tuple[csr_array, Index, Index]:

@@ -3,9 +3,11 @@
 import math
 
 import numpy as np
+import pandas as pd
 from pandas import DataFrame
 
 from ufz_core.embeddings.vectors import as_embedding, as_matrix, word_counts
+from ufz_core.errors import NoData
 from ufz_core.settings import Word2VecSettings
 
 PAPER_EPOCHS = 500
@@ -41,12 +43,22 @@ def train(corpus: DataFrame, *, settings: Word2VecSettings, seed: int) -> DataFr
     return DataFrame({"word": model.wv.index_to_key, "vector": list(model.wv.vectors)})
 
 
-def parcel_means(parcel_pois: DataFrame, type_vectors: list[DataFrame], *, level: int) -> DataFrame:
+def parcel_means(
+    parcel_pois: DataFrame, type_vectors: list[DataFrame], *, settings: Word2VecSettings
+) -> DataFrame:
     """The mean over each parcel's POIs of their types' vectors, those of several corpora side by
     side. A type that a corpus lacks is zero there."""
-    counts, parcel_ids, words = word_counts(parcel_pois, level)
-    blocks = [DataFrame(as_matrix(types), types.word).reindex(words) for types in type_vectors]
-    vectors = np.hstack(blocks)
+    counts, parcel_ids, words = word_counts(parcel_pois, settings.level)
+    vectors = side_by_side(type_vectors).reindex(words).to_numpy()
     known = counts @ ~np.isnan(vectors).all(axis=1)
-    means = (counts @ np.nan_to_num(vectors))[known > 0] / known[known > 0, None]
-    return as_embedding(parcel_ids[known > 0], means)
+    enough = (known > 0) & (counts.sum(axis=1) >= settings.min_pois)
+    means = (counts @ np.nan_to_num(vectors))[enough] / known[enough, None]
+    return as_embedding(parcel_ids[enough], means)
+
+
+def side_by_side(type_vectors: list[DataFrame]) -> DataFrame:
+    """One row a word, with its vectors from each corpus that has any."""
+    blocks = [DataFrame(as_matrix(types), types.word) for types in type_vectors if len(types)]
+    if not blocks:
+        raise NoData("POIs are too sparse to form a sentence")
+    return pd.concat(blocks, axis=1, sort=True)

@@ -4,15 +4,14 @@ import numpy as np
 import pandas as pd
 import shapely
 from geopandas import GeoDataFrame
-from numpy import ndarray
 from pandas import DataFrame
 
 from ufz_core.geometry import (
     POINT,
     around,
-    in_threads,
     overlay,
     to_metric,
+    uncovered,
     union_by,
 )
 from ufz_core.parcels.contents import parcel_of
@@ -55,7 +54,7 @@ def _point_shares(parcels: GeoDataFrame, points: GeoDataFrame) -> DataFrame:
 def _area_shares(parcels: GeoDataFrame, labels: GeoDataFrame) -> DataFrame:
     labels = labels.iloc[np.argsort(labels.area.to_numpy(), kind="stable")]
     shapes, parcel, source = overlay(parcels.geometry.to_numpy(), labels.geometry.to_numpy())
-    shapes = _smallest_on_top(shapes, source, pd.factorize(labels.label)[0][source])
+    shapes = uncovered(shapes, source, pd.factorize(labels.label)[0][source])
 
     pieces = labels[["label", "fold"]].iloc[source].assign(parcel=parcel, size=shapely.area(shapes))
     group = pieces.groupby(["parcel", "label"]).ngroup().to_numpy()
@@ -63,15 +62,3 @@ def _area_shares(parcels: GeoDataFrame, labels: GeoDataFrame) -> DataFrame:
     shares = shares.groupby(["parcel", "label"], as_index=False).fold.first()
     covered = shapely.area(union_by(shapes, group, len(shares)))
     return shares.assign(share=np.minimum(covered / parcels.area.to_numpy()[shares.parcel], 1))
-
-
-def _smallest_on_top(shapes: ndarray, rank: ndarray, label: ndarray) -> ndarray:
-    """Each shape less those of another label that rank before it."""
-    below, above = shapely.STRtree(shapes).query(shapes)
-    rivals = (label[below] != label[above]) & (rank[above] < rank[below])
-    below, above = below[rivals], above[rivals]
-    hidden = np.unique(below)
-    cover = union_by(shapes[above], below, len(shapes))
-    shapes = shapes.copy()
-    shapes[hidden] = in_threads(shapely.difference, shapes[hidden], cover[hidden])
-    return shapes

@@ -30,6 +30,7 @@ CATEGORY_LEVELS = (
     _names("category3 smalltype subtype type3 level3 cat3 小类 小類 三级分类 三级类 行业小类"),
 )
 TYPECODE = _names("typecode 类型编码 类型代码 分类代码")
+INFLUENCE = _names("influence hits results weight 影响力")
 
 ROAD_CLASS = _names("highway fclass roadclass class roadtype type 道路等级 道路类型")
 COVER_CLASS = _names("cover landcover class fclass type category gridcode 类型 地类")
@@ -63,7 +64,7 @@ TRIP_ENDS = {
 }
 
 KNOWN = frozenset().union(
-    *(LON, LAT, GEOMETRY, LOCATION, POI_ID, NAME, CATEGORY, *CATEGORY_LEVELS, TYPECODE),
+    *(LON, LAT, GEOMETRY, LOCATION, POI_ID, NAME, CATEGORY, *CATEGORY_LEVELS, TYPECODE, INFLUENCE),
     *(ROAD_CLASS, COVER_CLASS, LABEL, PARCEL_ID, STATION, TIME, BIKES, DOCKS, CAPACITY),
     *(names for end in TRIP_ENDS.values() for names in end.values()),
 )

@@ -1,16 +1,22 @@
-"""A random forest on an embedding, with every label predicted by a model that never saw it."""
+"""Predicting each label by a model that never saw it."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from numpy import ndarray
-from pandas import DataFrame, Series
+from pandas import DataFrame, Index
 
 from ufz_core.embeddings.vectors import as_matrix
+from ufz_core.tables import Noted
+from ufz_core.threads import on_all_cores, one_thread
+from ufz_core.zoning.folds import TRAIN_ONLY
 
 UNLABELLED = "unlabelled"  # the `split` of predictions for parcels that have no label
+
+# From the masks of the training and the test parcels to a row of numbers for each test parcel.
+Predictor = Callable[[ndarray, ndarray], ndarray]
 
 
 def forest(*, seed: int, trees: int = 200, **options: Any) -> Any:
@@ -19,23 +25,27 @@ def forest(*, seed: int, trees: int = 200, **options: Any) -> Any:
     return RandomForestClassifier(trees, random_state=seed, **options)
 
 
+def label_codes(ids: Index, parcel_labels: DataFrame) -> tuple[ndarray, Index]:
+    """Each parcel's class as its place among the sorted classes, or -1."""
+    return pd.factorize(parcel_labels.set_index("parcel_id").label.reindex(ids), sort=True)
+
+
 def cross_predict(
     embedding: DataFrame, parcels: DataFrame, parcel_labels: DataFrame, folds: DataFrame, model: Any
-) -> DataFrame:
-    """Out-of-fold predictions under each split. Unlabelled parcels get the spatial models' mean.
+) -> Noted:
+    """A forest's out-of-fold predictions, with the classes and each dimension's importance.
 
     A parcel with no vector gets the commonest class among such parcels in training.
     """
     from sklearn.base import clone
 
-    ids = pd.Index(parcels.parcel_id)
-    codes, classes = pd.factorize(
-        parcel_labels.set_index("parcel_id").label.reindex(ids), sort=True
-    )
-    row = pd.Index(embedding.parcel_id).get_indexer(ids)
+    ids = Index(parcels.parcel_id)
+    codes, classes = label_codes(ids, parcel_labels)
+    row = Index(embedding.parcel_id).get_indexer(ids)
     vectors, has_vector = as_matrix(embedding) if len(embedding) else np.empty((0, 0)), row >= 0
+    importances = {}
 
-    def probabilities(train: ndarray, test: ndarray) -> ndarray:
+    def predict(train: ndarray, test: ndarray) -> ndarray:
         blind = train & ~has_vector if (train & ~has_vector).any() else train
         shares = np.bincount(codes[blind], minlength=len(classes)) / blind.sum()
         result = np.tile(shares, (len(ids), 1))
@@ -43,27 +53,39 @@ def cross_predict(
             fitted = clone(model).fit(vectors[row[train & has_vector]], codes[train & has_vector])
             result[seen] = 0
             result[np.ix_(seen, fitted.classes_)] = fitted.predict_proba(vectors[row[seen]])
-        return result * test[:, None]
+            importances[train.tobytes()] = fitted.feature_importances_
+        return result[test]
 
-    tables = []
+    table, probabilities = out_of_fold(ids, folds, predict)
+    table = table.assign(**as_predictions(probabilities, classes))
+    importance = np.mean([importances[key] for key in sorted(importances)] or [[]], axis=0)
+    notes = {"classes": classes.tolist(), "importance": importance.round(5).tolist()}
+    return Noted(table.assign(has_vector=table.parcel_id.isin(embedding.parcel_id)), notes)
+
+
+def out_of_fold(ids: Index, folds: DataFrame, predict: Predictor) -> tuple[DataFrame, ndarray]:
+    """Each held-out parcel and split, with what `predict` says of it. Unlabelled parcels get the
+    mean over the spatial folds' models, so that the map is made by the models that were scored."""
+    unlabelled = ~ids.isin(folds.parcel_id)
+    jobs = []
     for split, members in folds.groupby("split"):
         fold = members.set_index("parcel_id").fold.reindex(ids).to_numpy()
-        extra = (codes < 0) & (split == "spatial")
-        parts = Parallel(-1, prefer="threads")(
-            delayed(probabilities)((codes >= 0) & (fold != held), (fold == held) | extra)
-            for held in members.fold.unique()
-        )
-        table = as_predictions(ids, np.sum(parts, axis=0), classes)
-        table = table.assign(split=np.where(extra, UNLABELLED, split), has_vector=has_vector)
-        tables.append(table[(codes >= 0) | extra])
-    return pd.concat(tables, ignore_index=True)
+        for held in sorted(set(members.fold) - {TRAIN_ONLY}):
+            test = (fold == held) | (unlabelled & (split == "spatial"))
+            jobs.append((split, ~unlabelled & (fold != held), test))
+    results = on_all_cores(one_thread(lambda job: predict(*job[1:])), jobs)
+    keys = [
+        DataFrame({"split": np.where(unlabelled[test], UNLABELLED, split), "parcel_id": ids[test]})
+        for split, _, test in jobs
+    ]
+    index = pd.MultiIndex.from_frame(pd.concat(keys))
+    means = DataFrame(np.concatenate(results), index).groupby(level=[0, 1]).mean()
+    return means.index.to_frame(index=False), means.to_numpy()
 
 
-def as_predictions(ids: pd.Index, weights: ndarray, classes: pd.Index) -> DataFrame:
-    return DataFrame(
-        {
-            "parcel_id": ids,
-            "predicted": Series(classes[weights.argmax(axis=1)]),
-            "confidence": weights.max(axis=1) / np.maximum(weights.sum(axis=1), 1e-12),
-        }
-    )
+def as_predictions(probabilities: ndarray, classes: Index) -> dict[str, Any]:
+    return {
+        "predicted": classes[probabilities.argmax(axis=1)],
+        "confidence": probabilities.max(axis=1),
+        "probabilities": list(probabilities.astype(np.float32)),
+    }

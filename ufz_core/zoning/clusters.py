@@ -1,18 +1,28 @@
 """K-means on an embedding, with the number of clusters chosen by silhouette."""
 
+from typing import Literal
+
 import numpy as np
 from numpy import ndarray
 from pandas import DataFrame, Series
 
-from ufz_core.embeddings.vectors import as_matrix
+from ufz_core.embeddings.vectors import as_matrix, standardise
 from ufz_core.errors import NoData
 from ufz_core.tables import Noted
+from ufz_core.threads import one_thread
 
+Metric = Literal["cosine", "euclidean", "standardised"]
 _SWEEP_SAMPLE = 3_000  # the silhouette is quadratic in parcels
 
 
+@one_thread
 def cluster(
-    embedding: DataFrame, *, ks: range, k: int | None = None, cosine: bool = True, seed: int = 0
+    embedding: DataFrame,
+    *,
+    ks: range,
+    k: int | None = None,
+    metric: Metric = "cosine",
+    seed: int = 0,
 ) -> Noted:
     """Each parcel's cluster, numbered from the largest, and the silhouette of every k in `ks`.
 
@@ -23,14 +33,14 @@ def cluster(
     from sklearn.preprocessing import normalize
 
     vectors = as_matrix(embedding)
-    vectors = normalize(vectors) if cosine else vectors
+    vectors = {"cosine": normalize, "standardised": standardise}.get(metric, np.asarray)(vectors)
     sample = vectors[np.random.default_rng(seed).permutation(len(vectors))[:_SWEEP_SAMPLE]]
     distinct = len(np.unique(sample.round(4), axis=0))
     candidates = [n for n in sorted({*ks, k or ks[0]}) if n < distinct]
     if not candidates or (k and k not in candidates):
         raise NoData("too few parcels differ to form clusters")
 
-    distances = pairwise_distances(sample, metric="cosine" if cosine else "euclidean")
+    distances = pairwise_distances(sample, metric=metric if metric == "cosine" else "euclidean")
     models = {n: KMeans(n, n_init=3, random_state=seed).fit(sample) for n in candidates}
     silhouettes = {
         n: round(float(silhouette_score(distances, model.labels_, metric="precomputed")), 4)
@@ -39,7 +49,13 @@ def cluster(
     best = k or max(silhouettes, key=silhouettes.__getitem__)
     clusters = KMeans(best, init=models[best].cluster_centers_, n_init=1).fit_predict(vectors)
     table = DataFrame({"parcel_id": embedding.parcel_id, "cluster": _by_size(clusters)})
-    return Noted(table, {"k": best, "silhouettes": {str(n): s for n, s in silhouettes.items()}})
+    means = DataFrame(normalize(vectors)).groupby(table.cluster.to_numpy()).mean().to_numpy(float)
+    notes = {
+        "k": best,
+        "silhouettes": {str(n): score for n, score in silhouettes.items()},
+        "mean_similarity": (means @ means.T).round(3).tolist(),  # of parcels, cluster by cluster
+    }
+    return Noted(table, notes)
 
 
 def _by_size(clusters: ndarray) -> ndarray:

@@ -11,14 +11,22 @@ from ufz_core.geometry import coordinates, to_metric
 
 MIN_LABELS = 30
 FOLDS = 5
+TRAIN_ONLY = -1  # the fold of a parcel that is never held out
 _CELL_M = 1_000
 _MIN_CELLS = 4 * FOLDS
 
 
-def make_folds(parcels: GeoDataFrame, parcel_labels: DataFrame, *, seed: int = 0) -> DataFrame:
+def make_folds(
+    parcels: GeoDataFrame,
+    parcel_labels: DataFrame,
+    *,
+    train_share: float | None = None,
+    seed: int = 0,
+) -> DataFrame:
     """Each labelled parcel's fold under the `spatial` and the `random` split.
 
-    Folds depend on where the labels are, never on what they say.
+    Folds depend on where the labels are, never on what they say. With a `train_share`, the random
+    split is a single hold-out.
     """
     if len(parcel_labels) < MIN_LABELS or parcel_labels.label.nunique() < 2:
         raise NoData(
@@ -30,7 +38,8 @@ def make_folds(parcels: GeoDataFrame, parcel_labels: DataFrame, *, seed: int = 0
     else:
         labelled = to_metric(parcels).set_index("parcel_id").loc[parcel_labels.parcel_id]
         spatial = spatial_folds(coordinates(labelled), seed=seed)
-    random = np.random.default_rng(seed).permutation(len(parcel_labels)) % FOLDS
+    lot = np.random.default_rng(seed).permutation(len(parcel_labels))
+    random = np.where(lot < train_share * len(lot), TRAIN_ONLY, 0) if train_share else lot % FOLDS
     ids = parcel_labels[["parcel_id"]]
     return pd.concat(
         [ids.assign(split="spatial", fold=spatial), ids.assign(split="random", fold=random)]

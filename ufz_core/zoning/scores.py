@@ -8,25 +8,23 @@ from numpy import ndarray
 from numpy.typing import ArrayLike
 from pandas import DataFrame
 
-from ufz_core.zoning.classify import UNLABELLED
-
 
 def score_methods(
-    predictions: Mapping[str, DataFrame], parcel_labels: DataFrame, parcels: DataFrame
+    predictions: Mapping[str, DataFrame],
+    parcel_labels: DataFrame,
+    parcels: DataFrame,
+    *,
+    covered_only: bool = False,
 ) -> DataFrame:
     """One row for each method and split, over all its folds pooled."""
-    rows = [
-        {
-            "method": method,
-            "split": split,
-            "coverage": scored.has_vector.mean(),
-            "parcels": len(scored),
-        }
-        | measures(confusion(scored.label, scored.predicted).to_numpy())
-        for method, table in predictions.items()
-        for split, scored in table.merge(parcel_labels, on="parcel_id").groupby("split")
-        if split != UNLABELLED
-    ]
+    rows = []
+    for method, table in predictions.items():
+        for split, held_out in table.merge(parcel_labels, on="parcel_id").groupby("split"):
+            scored = held_out[held_out.has_vector] if covered_only else held_out
+            if len(scored):
+                about = {"method": method, "split": split, "parcels": len(scored)}
+                figures = measures(confusion(scored.label, scored.predicted).to_numpy())
+                rows.append(about | figures | {"coverage": held_out.has_vector.mean()})
     return DataFrame(rows).assign(labelled_share=len(parcel_labels) / len(parcels))
 
 
@@ -48,3 +46,15 @@ def measures(matrix: ndarray) -> dict[str, float]:
         "kappa": (hits.sum() - chance) / (1 - chance) if chance < 1 else 0.0,
         "macro_f1": np.mean(2 * hits[labelled > 0] / (labelled + predicted)[labelled > 0]),
     }
+
+
+def class_measures(matrix: DataFrame) -> DataFrame:
+    """For each class: producer's accuracy (recall), user's accuracy (precision) and F1."""
+    hits, labelled, predicted = matrix.to_numpy().diagonal(), matrix.sum(axis=1), matrix.sum()
+    return DataFrame(
+        {
+            "producers_accuracy": hits / labelled,
+            "users_accuracy": hits / predicted,
+            "f1": 2 * hits / (labelled + predicted),
+        }
+    )

@@ -1,9 +1,10 @@
 """The assets, a file a stage. Importing the package declares them all, parents first."""
 
-# isort: off
-from ufz_dagster.assets import layers, parcels, corpora, methods, zoning, report
+from importlib import import_module
 
-# isort: on
 from ufz_dagster.steps import STEPS
 
-__all__ = ["STEPS", "corpora", "layers", "methods", "parcels", "report", "zoning"]
+for _stage in "layers parcels corpora cover methods analyses zoning studies report".split():
+    import_module(f"{__name__}.{_stage}")
+
+__all__ = ["STEPS"]

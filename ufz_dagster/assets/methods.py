@@ -1,88 +1,31 @@
-"""Each method's embedding, clusters and predictions."""
+"""The papers' methods. Each function is an embedding; its clusters and predictions come with it."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
-
+from geopandas import GeoDataFrame
 from pandas import DataFrame
 
 from ufz_core import tables
 from ufz_core.city import City
+from ufz_core.embeddings import dmr as dmr_model
+from ufz_core.embeddings import lda as lda_model
+from ufz_core.embeddings import rang as rang_model
 from ufz_core.embeddings import tfidf as tfidf_model
-from ufz_core.embeddings import word2vec as word2vec_model
+from ufz_core.embeddings.word2vec import parcel_means
 from ufz_core.tables import Noted
-from ufz_core.zoning.classify import cross_predict, forest
-from ufz_core.zoning.clusters import cluster
-from ufz_dagster.steps import F, city_asset
+from ufz_core.zoning.classify import cross_predict
+from ufz_dagster.assets.corpora import TYPES
+from ufz_dagster.registry import method
+from ufz_dagster.steps import city_asset
 
-METHODS: list[str] = []
-
-
-def method(
-    *,
-    needs: Sequence[str],
-    settings: Sequence[str] = (),
-    version: int = 1,
-    ks: range = range(4, 17),
-    cosine: bool = True,
-    **forest_options: Any,
-) -> Callable[[F], F]:
-    """Register a function as a method's embedding; its clusters and predictions come with it."""
-
-    def register(embed: F) -> F:
-        name = embed.__name__
-        METHODS.append(name)
-        embedding = {"embedding": f"{name}_embedding"}
-        city_asset(
-            group="embeddings",
-            name=f"{name}_embedding",
-            needs=needs,
-            settings=settings,
-            version=version,
-        )(embed)
-
-        @city_asset(
-            group="clusters",
-            name=f"{name}_clusters",
-            parents=embedding,
-            needs=["embedding"],
-            settings=["seed", "clusters"],
-            version=version,
-        )
-        def clusters(city: City, embedding: DataFrame) -> Noted:
-            """One row per parcel that has a vector: its k-means cluster."""
-            return cluster(embedding, ks=ks, k=city.clusters.k, cosine=cosine, seed=city.seed)
-
-        @city_asset(
-            group="predictions",
-            name=f"{name}_predictions",
-            parents=embedding,
-            needs=["embedding", "folds"],
-            settings=["seed"],
-            version=version,
-        )
-        def predictions(
-            city: City,
-            embedding: DataFrame,
-            parcels: DataFrame,
-            parcel_labels: DataFrame,
-            folds: DataFrame,
-        ) -> DataFrame:
-            """One row per parcel and split: what a forest that never saw its label predicts."""
-            model = forest(seed=city.seed, **forest_options)
-            return cross_predict(embedding, parcels, parcel_labels, folds, model)
-
-        return embed
-
-    return register
+DMR_KS = range(3, 20)
+RANG_FOREST = {"trees": 500, "max_features": 8}
 
 
 @city_asset(group="predictions", needs=["folds"])
-def majority_predictions(
-    parcels: DataFrame, parcel_labels: DataFrame, folds: DataFrame
-) -> DataFrame:
+def majority_predictions(parcels: DataFrame, parcel_labels: DataFrame, folds: DataFrame) -> Noted:
     """One row per parcel and split: the commonest class in training, as a baseline."""
     nothing = tables.empty("majority_embedding")
-    return cross_predict(nothing, parcels, parcel_labels, folds, model=None).assign(has_vector=True)
+    table, notes = cross_predict(nothing, parcels, parcel_labels, folds, model=None)
+    return Noted(table.assign(has_vector=True), notes)
 
 
 @method(needs=["parcel_pois"], settings=["word2vec"])
@@ -91,8 +34,43 @@ def tfidf(city: City, parcel_pois: DataFrame) -> DataFrame:
     return tfidf_model.embed(parcel_pois, level=city.word2vec.level)
 
 
-@method(needs=["path_corpus"], settings=["word2vec", "seed"])
-def word2vec(city: City, parcel_pois: DataFrame, path_corpus: DataFrame) -> DataFrame:
+@method(needs=["parcel_pois"], settings=["lda", "word2vec", "seed"])
+def lda(city: City, parcel_pois: DataFrame) -> Noted:
+    """One row per parcel with POIs: the topics of their types."""
+    level = city.word2vec.level
+    return lda_model.embed(parcel_pois, topics=city.lda.topics, level=level, seed=city.seed)
+
+
+@method(needs=["path_types"], settings=["word2vec"])
+def word2vec(city: City, parcel_pois: DataFrame, path_types: DataFrame) -> DataFrame:
     """One row per parcel with POIs: the mean of their types' vectors from corpus A."""
-    types = word2vec_model.train(path_corpus, settings=city.word2vec, seed=city.seed)
-    return word2vec_model.parcel_means(parcel_pois, [types], level=city.word2vec.level)
+    return parcel_means(parcel_pois, [path_types], settings=city.word2vec)
+
+
+@method(needs=["parcel_pois"], parents=TYPES, settings=["word2vec"], trees=172, max_features=10)
+def multi_pattern(city: City, parcel_pois: DataFrame, **types: DataFrame) -> DataFrame:
+    """One row per parcel with POIs: the mean of their types' vectors from corpora P, A, B and C."""
+    return parcel_means(parcel_pois, list(types.values()), settings=city.word2vec)
+
+
+@method(needs=["block_sequences"], settings=["block2vec", "seed"], ks=range(2, 17))
+def block2vec(city: City, block_sequences: DataFrame) -> Noted:
+    """One row per parcel with POIs: the final state of an LSTM that read them."""
+    from ufz_core.embeddings.block2vec import embed
+
+    return embed(block_sequences, settings=city.block2vec, seed=city.seed)
+
+
+@method(needs=["bike_corpus"], settings=["dmr", "seed"], ks=DMR_KS, metric="euclidean")
+def dmr(
+    city: City, parcels: GeoDataFrame, parcel_pois: GeoDataFrame, bike_corpus: DataFrame
+) -> Noted:
+    """One row per parcel that a bike station serves: the topics of its rentals, given its POIs."""
+    shares = dmr_model.poi_shares(parcels, parcel_pois, bike_corpus)
+    return dmr_model.embed(bike_corpus, shares, settings=city.dmr, seed=city.seed)
+
+
+@method(needs=["rang_indices"], metric="standardised", **RANG_FOREST)
+def rang(rang_indices: DataFrame) -> Noted:
+    """One row per parcel: the 32 indices of its land-cover graph."""
+    return rang_model.embed(rang_indices)

@@ -44,7 +44,7 @@ def parcel_labels(label_shares: DataFrame) -> DataFrame:
     return labelling.dominant_labels(label_shares)
 
 
-@city_asset(group="parcels", needs=["parcel_labels"], settings=["seed"])
+@city_asset(group="parcels", needs=["parcel_labels"], settings=["seed", "scores"])
 def folds(city: City, parcels: GeoDataFrame, parcel_labels: DataFrame) -> DataFrame:
     """One row per labelled parcel and split: the fold in which it is held out."""
-    return make_folds(parcels, parcel_labels, seed=city.seed)
+    return make_folds(parcels, parcel_labels, train_share=city.scores.train_share, seed=city.seed)

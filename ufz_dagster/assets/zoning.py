@@ -6,18 +6,23 @@ from pandas import DataFrame
 from ufz_core.city import City
 from ufz_core.zoning.scores import score_methods
 from ufz_core.zoning.zones import make_zones, name_clusters
-from ufz_dagster.assets.methods import METHODS
+from ufz_dagster.registry import METHODS
 from ufz_dagster.steps import city_asset
 
 PREDICTIONS = {name: f"{name}_predictions" for name in ["majority", *METHODS]}
 
 
-@city_asset(group="zones", parents=PREDICTIONS, needs=["majority"], settings=["scores_measure"])
+@city_asset(
+    group="zones", parents=PREDICTIONS, needs=["majority"], settings=["scores_measure", "scores"]
+)
 def scores(
     city: City, parcels: DataFrame, parcel_labels: DataFrame, **predictions: DataFrame
 ) -> DataFrame:
     """One row per method and split."""
-    return score_methods(predictions, parcel_labels, parcels).assign(measures=city.scores_measure)
+    table = score_methods(
+        predictions, parcel_labels, parcels, covered_only=city.scores.covered_only
+    )
+    return table.assign(measures=city.scores_measure)
 
 
 @city_asset(group="zones")

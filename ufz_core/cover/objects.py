@@ -1,0 +1,64 @@
+"""Each parcel's ground, divided into objects of the six cover classes."""
+
+import numpy as np
+import pandas as pd
+import shapely
+from geopandas import GeoDataFrame
+
+from ufz_core.geometry import (
+    POLYGON,
+    around,
+    in_threads,
+    overlay,
+    parts_of,
+    shape_measures,
+    to_metric,
+    uncovered,
+    union_by,
+)
+
+# Where polygons overlap, the earlier class lies on top.
+COVERS = ["building", "water", "trees", "grass", "bare", "impervious"]
+_BUILDING, _IMPERVIOUS = COVERS.index("building"), COVERS.index("impervious")
+_MIN_AREA_M2 = 1.0
+
+
+def cover_objects(
+    parcels: GeoDataFrame, land_cover: GeoDataFrame, *, tolerance_m: float
+) -> GeoDataFrame:
+    """One row for each building and each connected patch of another class, cut to its parcel.
+
+    Ground that nothing covers is impervious, but for gaps narrower than the tolerance.
+    """
+    parcels = to_metric(parcels)
+    mapped = around(land_cover[land_cover.cover != "impervious"], parcels)
+    blocks = parcels.geometry.to_numpy()
+    pieces, parcel, source = overlay(blocks, mapped.geometry.to_numpy())
+    cover = pd.Index(COVERS).get_indexer(mapped.cover)[source]
+
+    # Buildings that share a wall stay apart; touching patches of one class are one object.
+    keys = pd.DataFrame({"parcel": parcel, "cover": cover, "own": source * (cover == _BUILDING)})
+    group = keys.groupby(list(keys), sort=False).ngroup().to_numpy()
+    parcel, cover, _ = keys.drop_duplicates().to_numpy().T
+    shapes, owner = parts_of(union_by(pieces, group, len(parcel)), POLYGON)
+    parcel, cover = parcel[owner], cover[owner]
+
+    covered = union_by(shapes, parcel, len(blocks))
+    covered[shapely.is_missing(covered)] = shapely.Polygon()
+    shapes = np.r_[uncovered(shapes, cover, cover), in_threads(shapely.difference, blocks, covered)]
+    shapes, owner = parts_of(shapes, POLYGON)
+    parcel = np.r_[parcel, np.arange(len(blocks))][owner]
+    cover = np.r_[cover, np.full(len(blocks), _IMPERVIOUS)][owner]
+
+    area = shapely.area(shapes)
+    is_gap = (cover == _IMPERVIOUS) & (2 * area / shapely.length(shapes) < tolerance_m)
+    kept = np.flatnonzero((area >= _MIN_AREA_M2) & ~is_gap)
+    kept = kept[np.argsort(parcel[kept], kind="stable")]
+    columns = {
+        "object_id": np.arange(len(kept)),
+        "parcel_id": parcels.parcel_id.array[parcel[kept]],
+        "cover": np.array(COVERS)[cover[kept]],
+    }
+    return GeoDataFrame(
+        columns | shape_measures(shapes[kept]), geometry=shapes[kept], crs=parcels.crs
+    )

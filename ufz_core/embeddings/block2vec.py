@@ -1,0 +1,107 @@
+"""Block2vec: a parcel as the state from which its neighbours' POIs follow (Sun et al. 2021)."""
+
+import copy
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import pandas as pd
+import torch
+from numpy import ndarray
+from pandas import DataFrame
+
+from ufz_core.embeddings.lstm import Block2vec, Sequences
+from ufz_core.embeddings.vectors import as_embedding
+from ufz_core.settings import Block2vecSettings
+from ufz_core.tables import Noted
+
+PAPER_EPOCHS = 100
+BATCH = 64
+_LEARNING_RATE = 5e-3
+_HELD_OUT = 0.05
+_PROGRESS = 0.01  # the least gain in held-out loss that earns another epoch
+
+
+class Groups:
+    """The table of `block_sequences` as tensors.
+
+    A sequence is the target of several groups, and decoders learn it by heart. So it is targets
+    that are held out, not groups.
+    """
+
+    def __init__(self, table: DataFrame, *, seed: int, device: str = "cpu") -> None:
+        lengths = table.words.map(len).to_numpy()
+        codes, words = pd.factorize(np.concatenate(table.words.to_numpy()), sort=True)
+        tokens = np.zeros((len(table), lengths.max()), dtype=np.int64)
+        tokens[np.arange(lengths.max()) < lengths[:, None]] = codes + 1
+        self.types = len(words)
+        self.sequences = Sequences(torch.as_tensor(tokens, device=device), lengths)
+        context = pd.Index(table.parcel_id).get_indexer(np.concatenate(table.context.to_numpy()))
+        self.context = context.reshape(len(table), -1)
+        targets = np.random.default_rng(seed).permutation(np.unique(context))
+        self.held_out = np.isin(self.context, targets[: int(np.ceil(_HELD_OUT * len(targets)))])
+
+    def batches(
+        self, rows: ndarray, *, held_out: bool = False
+    ) -> Iterator[tuple[Sequences, list[Sequences]]]:
+        for batch in np.split(rows, range(BATCH, len(rows), BATCH)):
+            wanted = self.held_out[batch].T == held_out
+            contexts = map(self.sequences.rows, self.context[batch].T, wanted)
+            yield self.sequences.rows(batch), list(contexts)
+
+    def held_out_loss(self, model: Block2vec) -> float:
+        batches = self.batches(np.flatnonzero(self.held_out.any(axis=1)), held_out=True)
+        total = sum(model.loss(*batch, learn=False) for batch in batches)
+        return float(total / self.sequences.lengths[self.context[self.held_out]].sum())
+
+
+def embed(block_sequences: DataFrame, *, settings: Block2vecSettings, seed: int = 0) -> Noted:
+    """Each parcel's final hidden state, and the held-out loss after each epoch.
+
+    Unless `epochs` is set, training stops once that loss stops falling, at its best epoch.
+    """
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    groups, rng = Groups(block_sequences, seed=seed, device=device), np.random.default_rng(seed)
+    rows = np.arange(len(block_sequences))
+    with repeatable(seed):
+        model = best = Block2vec(groups.types, settings.dimensions).to(device)
+        optimiser = torch.optim.Adam(model.parameters(), _LEARNING_RATE, fused=True)
+        losses = [groups.held_out_loss(model)]
+        for epoch in range(1, (settings.epochs or PAPER_EPOCHS) + 1):
+            train_epoch(model, optimiser, groups, rng.permutation(rows))
+            losses.append(groups.held_out_loss(model))
+            logging.getLogger(__name__).info(f"epoch {epoch}: held-out loss {losses[-1]:.3f}")
+            if settings.epochs:
+                continue
+            if losses[-1] == min(losses):
+                best = copy.deepcopy(model)
+            if losses[-1] > (1 - _PROGRESS) * losses[-2]:
+                break
+        with torch.no_grad():
+            in_order = groups.batches(rows)
+            vectors = torch.cat([best.encode(centres) for centres, _ in in_order])
+    table = as_embedding(block_sequences.parcel_id, vectors.cpu().numpy())
+    return Noted(table, {"held_out_loss": np.round(losses, 4).tolist(), "device": device})
+
+
+def train_epoch(
+    model: Block2vec, optimiser: torch.optim.Optimizer, groups: Groups, rows: ndarray
+) -> None:
+    for centres, contexts in groups.batches(rows):
+        optimiser.zero_grad()
+        model.loss(centres, contexts, learn=True)
+        optimiser.step()
+
+
+@contextmanager
+def repeatable(seed: int) -> Iterator[None]:
+    """Seed torch and give each operation one thread, leaving the caller's state as it was."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed)
+            yield
+    finally:
+        torch.set_num_threads(threads)

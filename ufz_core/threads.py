@@ -1,0 +1,38 @@
+"""Using every core without letting their number change a result.
+
+Libraries sum in another order on more threads, so each job gets one, and jobs run side by side.
+"""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, wraps
+from typing import Any, ParamSpec, TypeVar
+
+import joblib
+
+P, T, R = ParamSpec("P"), TypeVar("T"), TypeVar("R")
+
+
+def one_thread(function: Callable[P, R]) -> Callable[P, R]:
+    """Keep scikit-learn to the calling thread while `function` runs."""
+
+    @wraps(function)
+    def limited(*arguments: P.args, **options: P.kwargs) -> R:
+        with _openmp().limit(limits=1):
+            return function(*arguments, **options)
+
+    return limited
+
+
+def on_all_cores(job: Callable[[T], R], inputs: Iterable[T]) -> list[R]:
+    """`job` on each input, for jobs that release the GIL. An interruption drops those not begun."""
+    with ThreadPoolExecutor(joblib.cpu_count()) as pool:
+        return list(pool.map(job, inputs))
+
+
+@cache
+def _openmp() -> Any:
+    import sklearn.utils  # noqa: F401  (loads the runtime that is to be limited)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="openmp")

@@ -1,0 +1,95 @@
+"""What the papers show beside their maps."""
+
+from geopandas import GeoDataFrame
+from pandas import DataFrame
+
+from ufz_core.city import City
+from ufz_core.corpora import types
+from ufz_core.embeddings import dmr
+from ufz_core.embeddings.vectors import most_similar
+from ufz_core.embeddings.word2vec import side_by_side
+from ufz_core.errors import NoData
+from ufz_core.tables import Noted
+from ufz_core.zoning import annotate
+from ufz_core.zoning.clusters import cluster
+from ufz_dagster.assets.corpora import TYPES
+from ufz_dagster.registry import METHODS
+from ufz_dagster.steps import city_asset
+
+CLUSTERS = {name: f"{name}_clusters" for name in METHODS}
+
+
+@city_asset(group="analyses", needs=["parcel_pois"])
+def type_ranks(parcel_pois: DataFrame) -> Noted:
+    """One row per finest POI type, by frequency."""
+    return types.rank_types(parcel_pois)
+
+
+@city_asset(
+    group="analyses",
+    parents=TYPES,
+    needs=["parcel_pois"],
+    settings=["word2vec", "multi_pattern", "seed"],
+)
+def type_map(city: City, parcel_pois: DataFrame, **vectors: DataFrame) -> DataFrame:
+    """One row per POI type: its place in a 3-D t-SNE of the multi-pattern vectors."""
+    return types.map_types(
+        parcel_pois,
+        side_by_side(list(vectors.values())),
+        level=city.word2vec.level,
+        iterations=city.multi_pattern.tsne_iterations,
+        seed=city.seed,
+    )
+
+
+@city_asset(group="analyses", needs=["multi_pattern_embedding"])
+def multi_pattern_similar(multi_pattern_embedding: DataFrame) -> DataFrame:
+    """One row per parcel and each of the five whose POIs are most like its own."""
+    return most_similar(multi_pattern_embedding)
+
+
+@city_asset(group="analyses", parents=CLUSTERS, needs=["parcel_pois"], settings=["activities"])
+def cluster_words(city: City, parcel_pois: DataFrame, **clusters: DataFrame) -> DataFrame:
+    """One row per method, cluster and word of its word cloud."""
+    found = {method: table for method, table in clusters.items() if len(table)}
+    if not found:
+        raise NoData("no method formed clusters")
+    return annotate.cluster_words(found, parcel_pois, city.activities)
+
+
+@city_asset(group="analyses", needs=["dmr_clusters"])
+def cluster_rhythms(dmr_clusters: DataFrame, bike_rhythms: DataFrame) -> DataFrame:
+    """One row per DMR cluster (0 is the whole city), kind of day and hour."""
+    return annotate.cluster_rhythms(dmr_clusters, bike_rhythms)
+
+
+@city_asset(group="analyses", needs=["dmr_clusters", "label_shares"])
+def cluster_coverage(
+    dmr_clusters: DataFrame, label_shares: DataFrame, parcels: DataFrame
+) -> DataFrame:
+    """One row per DMR cluster and label: their share of each other's area."""
+    return annotate.coverage(dmr_clusters, label_shares, parcels)
+
+
+@city_asset(
+    group="analyses",
+    needs=["dmr_clusters", "parcel_labels", "parcel_pois"],
+    settings=["dmr", "seed"],
+)
+def cluster_agreement(
+    city: City,
+    parcels: GeoDataFrame,
+    parcel_pois: GeoDataFrame,
+    parcel_labels: DataFrame,
+    bike_corpus: DataFrame,
+    dmr_clusters: DataFrame,
+) -> DataFrame:
+    """One row for DMR and each of its controls: how their clusters, as many each, match labels."""
+    shares = dmr.poi_shares(parcels, parcel_pois, bike_corpus)
+    controls = dmr.controls(bike_corpus, shares, settings=city.dmr, seed=city.seed)
+    k = dmr_clusters.cluster.nunique()
+    clusterings = {
+        name: cluster(vectors, ks=range(k, k + 1), metric="euclidean", seed=city.seed).table
+        for name, vectors in controls.items()
+    }
+    return annotate.agreement({"dmr": dmr_clusters} | clusterings, parcel_labels)
