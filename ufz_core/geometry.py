@@ -57,15 +57,13 @@ def coordinates(frame: GeoDataFrame) -> ndarray:
 
 
 def shape_measures(polygons: ndarray) -> dict[str, ndarray]:
-    """Area, compactness (4π area ÷ perimeter²), rectangularity (area ÷ that of the smallest
-    enclosing rectangle) and length (that rectangle's longer side)."""
+    """Area, compactness (4π area ÷ perimeter²) and rectangularity (area ÷ that of the smallest
+    enclosing rectangle)."""
     area, box = shapely.area(polygons), in_threads(shapely.oriented_envelope, polygons)
-    box_area, half_round = np.maximum(shapely.area(box), area), shapely.length(box) / 2
     return {
         "area_m2": area,
         "compactness": 4 * np.pi * area / shapely.length(polygons) ** 2,
-        "rectangularity": area / box_area,
-        "length_m": (half_round + np.sqrt(np.maximum(half_round**2 - 4 * box_area, 0))) / 2,
+        "rectangularity": area / np.maximum(shapely.area(box), area),
     }
 
 
@@ -80,10 +78,11 @@ def in_threads(function: Callable[..., ndarray], *arrays: ndarray, **options: An
 def parts_of(shapes: ndarray, dimension: int) -> tuple[ndarray, ndarray]:
     """The single, non-empty parts of one dimension, and the position of the shape each is from."""
     parts, owner = np.asarray(shapes, dtype=object), np.arange(len(shapes))
-    while (shapely.get_type_id(parts) >= shapely.GeometryType.MULTIPOINT).any():
-        parts, index = shapely.get_parts(parts, return_index=True)
-        owner = owner[index]
-    keep = (shapely.get_dimensions(parts) == dimension) & ~shapely.is_empty(parts)
+    while (several := shapely.get_type_id(parts) >= shapely.GeometryType.MULTIPOINT).any():
+        pieces, index = shapely.get_parts(parts[several], return_index=True)
+        parts, owner = np.r_[parts[~several], pieces], np.r_[owner[~several], owner[several][index]]
+    keep = np.flatnonzero((shapely.get_dimensions(parts) == dimension) & ~shapely.is_empty(parts))
+    keep = keep[np.argsort(owner[keep], kind="stable")]
     return parts[keep], owner[keep]
 
 
@@ -105,7 +104,7 @@ def _repaired(shapes: ndarray) -> ndarray:
 
 
 def union_by(shapes: ndarray, group: ndarray, groups: int) -> ndarray:
-    """The union of each group's shapes; None for a group that has none."""
+    """The union of each group's polygons; None for a group that has none."""
     unions = np.full(groups, None, dtype=object)
     unions[group] = shapes
     shared = np.flatnonzero(np.bincount(group, minlength=groups)[group] > 1)
@@ -113,7 +112,7 @@ def union_by(shapes: ndarray, group: ndarray, groups: int) -> ndarray:
         shared = shared[np.argsort(group[shared], kind="stable")]
         ids, rank = np.unique(group[shared], return_inverse=True)
         collections = shapely.geometrycollections(shapes[shared], indices=rank)
-        unions[ids] = in_threads(shapely.union_all, collections[:, None], axis=1)
+        unions[ids] = in_threads(shapely.buffer, collections, distance=0)  # 4× a union's speed
     return unions
 
 

@@ -21,7 +21,7 @@ RANG_MEASURES = """
     buildings_beside_grass buildings_amid_trees buildings_amid_grass building_neighbour_diversity
     edges_per_object water_share trees_share grass_share bare_share building_share
     building_mean_compactness building_mean_rectangularity building_max_area_m2
-    building_mean_area_m2 buildings buildings_per_ha block_area_m2 block_length_m
+    building_mean_area_m2 buildings buildings_per_ha block_area_m2 building_median_area_m2
     block_perimeter_m block_compactness block_rectangularity
 """.split()
 

@@ -1,6 +1,5 @@
 """Block2vec: a parcel as the state from which its neighbours' POIs follow (Sun et al. 2021)."""
 
-import copy
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,9 +17,9 @@ from ufz_core.tables import Noted
 
 PAPER_EPOCHS = 100
 BATCH = 64
-_LEARNING_RATE = 5e-3
+_LEARNING_RATE = 3e-3
 _HELD_OUT = 0.05
-_PROGRESS = 0.01  # the least gain in held-out loss that earns another epoch
+_PROGRESS, _PATIENCE = 0.01, 4  # the held-out loss must fall this much in this many epochs
 
 
 class Groups:
@@ -32,11 +31,12 @@ class Groups:
 
     def __init__(self, table: DataFrame, *, seed: int, device: str = "cpu") -> None:
         lengths = table.words.map(len).to_numpy()
-        codes, words = pd.factorize(np.concatenate(table.words.to_numpy()), sort=True)
-        tokens = np.zeros((len(table), lengths.max()), dtype=np.int64)
-        tokens[np.arange(lengths.max()) < lengths[:, None]] = codes + 1
-        self.types = len(words)
-        self.sequences = Sequences(torch.as_tensor(tokens, device=device), lengths)
+        codes, _ = pd.factorize(np.concatenate(table.words.to_numpy()), sort=True)
+        tokens = np.zeros((len(table), lengths.max() + 1), dtype=np.int64)
+        tokens[np.arange(lengths.max() + 1) < lengths[:, None]] = codes + 1
+        self.sequences = Sequences(torch.as_tensor(tokens, device=device), lengths + 1)
+        counts = torch.as_tensor(np.r_[len(table), np.bincount(codes)])
+        self.frequencies = counts / counts.sum()
         context = pd.Index(table.parcel_id).get_indexer(np.concatenate(table.context.to_numpy()))
         self.context = context.reshape(len(table), -1)
         targets = np.random.default_rng(seed).permutation(np.unique(context))
@@ -59,28 +59,26 @@ class Groups:
 def embed(block_sequences: DataFrame, *, settings: Block2vecSettings, seed: int = 0) -> Noted:
     """Each parcel's final hidden state, and the held-out loss after each epoch.
 
-    Unless `epochs` is set, training stops once that loss stops falling, at its best epoch.
+    Unless `epochs` is set, training stops a few epochs after that loss has levelled off. The last
+    weights are kept: in those epochs a parcel's state takes on more of its own neighbourhood.
     """
     device = "cuda" if torch.cuda.is_available() else "cpu"
     groups, rng = Groups(block_sequences, seed=seed, device=device), np.random.default_rng(seed)
     rows = np.arange(len(block_sequences))
     with repeatable(seed):
-        model = best = Block2vec(groups.types, settings.dimensions).to(device)
+        model = Block2vec(groups.frequencies, settings.dimensions).to(device)
         optimiser = torch.optim.Adam(model.parameters(), _LEARNING_RATE, fused=True)
         losses = [groups.held_out_loss(model)]
         for epoch in range(1, (settings.epochs or PAPER_EPOCHS) + 1):
             train_epoch(model, optimiser, groups, rng.permutation(rows))
             losses.append(groups.held_out_loss(model))
             logging.getLogger(__name__).info(f"epoch {epoch}: held-out loss {losses[-1]:.3f}")
-            if settings.epochs:
-                continue
-            if losses[-1] == min(losses):
-                best = copy.deepcopy(model)
-            if losses[-1] > (1 - _PROGRESS) * losses[-2]:
+            earlier = min(losses[:-_PATIENCE], default=np.inf)
+            if not settings.epochs and min(losses) > (1 - _PROGRESS) * earlier:
                 break
         with torch.no_grad():
             in_order = groups.batches(rows)
-            vectors = torch.cat([best.encode(centres) for centres, _ in in_order])
+            vectors = torch.cat([model.encode(centres) for centres, _ in in_order])
     table = as_embedding(block_sequences.parcel_id, vectors.cpu().numpy())
     return Noted(table, {"held_out_loss": np.round(losses, 4).tolist(), "device": device})
 

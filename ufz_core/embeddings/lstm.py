@@ -11,7 +11,8 @@ from torch import Tensor, nn
 from ufz_core.corpora.blocks import CONTEXT
 from ufz_core.threads import on_all_cores
 
-_TYPE_DIMENSIONS = 64
+_TYPE_DIMENSIONS = 32
+_ADMIT_BIAS, _REMEMBER_BIAS = -2.0, 4.0
 _FIRST_STRETCH = 3
 _STRETCH_GROWTH = 3
 
@@ -27,11 +28,12 @@ class Sequences(NamedTuple):
 
 
 class Reader(nn.Module):
-    """An LSTM over type tokens. Token 0 starts a sequence."""
+    """An LSTM over type tokens. Token 0 ends a sequence, and starts a decoder."""
 
     def __init__(self, types: int, dimensions: int) -> None:
         super().__init__()
-        self.types = nn.Embedding(types + 1, _TYPE_DIMENSIONS)
+        self.types = nn.Embedding(types, _TYPE_DIMENSIONS)
+        nn.init.normal_(self.types.weight, std=0.1)
         self.lstm = nn.LSTM(_TYPE_DIMENSIONS, dimensions, batch_first=True)
 
     def forward(self, batch: Sequences, first: Tensor) -> tuple[Tensor, ndarray, ndarray]:
@@ -54,11 +56,21 @@ class Reader(nn.Module):
 
 
 class Block2vec(nn.Module):
-    def __init__(self, types: int, dimensions: int) -> None:
+    def __init__(self, frequencies: Tensor, dimensions: int) -> None:
+        """`frequencies` has each token's share of all, from which the decoders start."""
         super().__init__()
+        types = len(frequencies)
         self.encoder = Reader(types, dimensions)
         self.decoders = nn.ModuleList(Reader(types, dimensions) for _ in range(CONTEXT))
-        self.outputs = nn.ModuleList(nn.Linear(dimensions, types + 1) for _ in range(CONTEXT))
+        self.outputs = nn.ModuleList(nn.Linear(dimensions, types) for _ in range(CONTEXT))
+        with torch.no_grad():
+            for output in self.outputs.children():
+                output.bias.copy_(frequencies.log())  # type: ignore[operator]
+            # An encoder that starts by forgetting little sums a parcel up, instead of knowing
+            # only its last few POIs.
+            admit, remember, *_ = self.encoder.lstm.get_parameter("bias_hh_l0").chunk(4)
+            admit += _ADMIT_BIAS
+            remember += _REMEMBER_BIAS
 
     def encode(self, batch: Sequences) -> Tensor:
         """The hidden state after each sequence's last token."""
@@ -82,7 +94,7 @@ class Block2vec(nn.Module):
                 target = contexts[n].tokens
                 shifted = Sequences(nn.functional.pad(target, (1, -1)), contexts[n].lengths)
                 hidden, row, step = self.decoders[n](shifted, copies[n])
-                logits = self.outputs[n](hidden)
+                logits = self.outputs[n](hidden + copies[n][row])
                 loss = nn.functional.cross_entropy(logits, target[row, step], reduction="sum")
                 if learn:
                     (loss / tokens).backward()

@@ -85,7 +85,7 @@ def _building_surroundings(objects: DataFrame, edges: DataFrame) -> DataFrame:
 
 
 def _morphology(objects: DataFrame, block_area: pd.Series) -> DataFrame:
-    """L17 to L27."""
+    """L17 to L27, and for the L29 that the table skips, the median building."""
     areas = objects.pivot_table("area_m2", "parcel_id", "cover", "sum").reindex(columns=COVERS[:-1])
     buildings = (
         objects[objects.cover == "building"]
@@ -95,6 +95,7 @@ def _morphology(objects: DataFrame, block_area: pd.Series) -> DataFrame:
             building_mean_rectangularity=("rectangularity", "mean"),
             building_max_area_m2=("area_m2", "max"),
             building_mean_area_m2=("area_m2", "mean"),
+            building_median_area_m2=("area_m2", "median"),
             buildings=("area_m2", "size"),
         )
     )
