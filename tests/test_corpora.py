@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -73,7 +75,7 @@ def test_the_shortest_path_matches_brute_force(seed, count):
 def test_every_corpus_matches_brute_force(seed):
     rng = np.random.default_rng(seed)
     edges = np.cumsum(rng.uniform(100, 300, 5))
-    parcels = scenes.parcels(*[(x0, 0, x1, 300) for x0, x1 in zip(edges, edges[1:], strict=False)])
+    parcels = scenes.parcels(*[(x0, 0, x1, 300) for x0, x1 in pairwise(edges)])
     points = rng.uniform([edges[0], 0], [edges[-1], 300], (60, 2))
     words, parcel = rng.choice(list("pqrs"), 60), np.searchsorted(edges, points[:, 0]) - 1
     pois = scenes.pois(*zip(*points.T, words, parcels.parcel_id[parcel], strict=True))

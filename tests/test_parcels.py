@@ -132,6 +132,7 @@ def test_a_poi_in_road_space_joins_the_nearest_parcel():
 
 def labelled(*rows):
     labels = scenes.frame([shape for _, shape in rows], label=[name for name, _ in rows], fold=None)
+    labels["sample"] = None
     shares = label_shares(scenes.parcels((0, 0, 100, 100)), labels)
     return pd.Series(shares.share.to_numpy(), shares.label).to_dict(), dominant_labels(shares).label
 

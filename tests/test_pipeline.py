@@ -14,8 +14,8 @@ import pytest
 from ufz_core.city import load_city
 from ufz_dagster.assets import STEPS
 from ufz_dagster.definitions import defs
+from ufz_dagster.instance import open_instance
 from ufz_dagster.planner import stale_assets, targets
-from ufz_dagster.runner import open_instance
 
 
 def stale(town, warehouse):

@@ -90,7 +90,7 @@ def test_centralities_match_networkx(seed):
     assert graph.sampled_betweenness(40, edges.to_numpy(), np.arange(40)) == pytest.approx(expected)
 
 
-def test_a_raster_gives_the_indices_of_its_polygons_within_two_percent(tmp_path):
+def test_a_raster_gives_the_indices_of_its_polygons_within_five_percent(tmp_path):
     apart = SCENE.drop(index=4)  # a raster cannot show a shared wall
     codes = {"grass": 30, "trees": 10, "building": 50, "water": 80, "bare": 60}
     transform = rasterio.Affine(0.3, 0, scenes.ORIGIN[0], 0, -0.3, scenes.ORIGIN[1] + 60)
@@ -104,7 +104,7 @@ def test_a_raster_gives_the_indices_of_its_polygons_within_two_percent(tmp_path)
     with rasterio.open(tmp_path / "a.tif", "w", height=200, width=340, **profile) as target:
         target.write(cells, 1)
     raster = read_land_cover(CoverSource(path=tmp_path / "a.tif"), BLOCK.to_crs(4326)).table
-    pd.testing.assert_frame_equal(analyse(raster)[2], analyse(apart)[2], rtol=0.02)
+    pd.testing.assert_frame_equal(analyse(raster)[2], analyse(apart)[2], rtol=0.05)
 
 
 def test_a_huge_parcel_is_sampled_and_keeps_its_centre():

@@ -8,15 +8,21 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from ufz_core import settings as s
 from ufz_core.errors import UfzError
-from ufz_core.sources.paths import is_osm
+from ufz_core.sources.paths import dumps_of, is_osm
 
 SLUG = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
 _UNQUOTED = re.compile(r"^[^\"'\n]+", re.MULTILINE)  # text copied from a page has hard spaces there
 OSM_LAYERS = ("pois", "roads", "land_cover", "labels")
+
+
+def _city_names(names: tuple[str, ...]) -> tuple[str, ...]:
+    if not all(map(SLUG.fullmatch, names)):
+        raise ValueError("list the folder names of other cities")
+    return names
 
 
 class City(s.Section):
@@ -26,6 +32,8 @@ class City(s.Section):
     synthetic: bool = False
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
     preset: Literal["multi_pattern", "block2vec"] | None = None
+    learn_from: Annotated[s.Texts, AfterValidator(_city_names)] = ()
+    accept_dumps: s.Texts = ()
     timezone: s.TimeZone | None = None
 
     osm: s.CityPath | None = None
@@ -73,6 +81,14 @@ class City(s.Section):
     @property
     def labelled_by_osm(self) -> bool:
         return self.labels is not None and is_osm(self.labels.path)
+
+    @property
+    def poi_dumps(self) -> dict[str, s.PoiSource]:
+        """The source of each dated POI dump, oldest first."""
+        if self.pois is None or "{date}" not in str(self.pois.path):
+            return {}
+        dumps = dumps_of(self.pois.path).items()
+        return {str(day): self.pois.model_copy(update={"path": path}) for day, path in dumps}
 
     @property
     def display_name(self) -> str:

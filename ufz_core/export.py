@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from geopandas import GeoDataFrame
-from pandas import DataFrame
+from pandas import DataFrame, Series
 
 from ufz_core.errors import UfzError
 from ufz_core.spreadsheet import as_text
@@ -25,6 +25,22 @@ def write_table(table: DataFrame, file: Path, *, name: str) -> None:
         table.to_file(file, layer=name)
     else:
         raise UfzError(f"{name} has no geometry. Export it as .csv or .parquet.")
+
+
+def labelling_form(suggestions: GeoDataFrame, suffix: str) -> DataFrame:
+    """Parcels with an empty label. It shows no guess of the model, which would sway the answer.
+
+    A spreadsheet gets a point in each parcel, and a GIS its outline.
+    """
+    form = suggestions.assign(label=Series(dtype="str"))[
+        ["parcel_id", "label", "sample", "geometry"]
+    ]
+    if suffix.lower() != ".csv":
+        return form
+    inside = form.representative_point()
+    return form.drop(columns="geometry").assign(
+        wgs84_lon=inside.x.round(6), wgs84_lat=inside.y.round(6)
+    )
 
 
 def _without_lists(table: DataFrame) -> DataFrame:

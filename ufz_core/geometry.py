@@ -56,14 +56,21 @@ def coordinates(frame: GeoDataFrame) -> ndarray:
     return shapely.get_coordinates(points)
 
 
+def centres_of(parcels: GeoDataFrame) -> ndarray:
+    """Each parcel's centroid, in metres."""
+    return coordinates(to_metric(parcels))
+
+
 def shape_measures(polygons: ndarray) -> dict[str, ndarray]:
-    """Area, compactness (4π area ÷ perimeter²) and rectangularity (area ÷ that of the smallest
-    enclosing rectangle)."""
+    """Area, compactness (4π area ÷ perimeter²), rectangularity (area ÷ that of the smallest
+    enclosing rectangle) and width (that rectangle's shorter side)."""
     area, box = shapely.area(polygons), in_threads(shapely.oriented_envelope, polygons)
+    box_area, two_sides = np.maximum(shapely.area(box), area), shapely.length(box) / 2
     return {
         "area_m2": area,
         "compactness": 4 * np.pi * area / shapely.length(polygons) ** 2,
-        "rectangularity": area / np.maximum(shapely.area(box), area),
+        "rectangularity": area / box_area,
+        "width_m": (two_sides - np.sqrt(np.maximum(two_sides**2 - 4 * box_area, 0))) / 2,
     }
 
 

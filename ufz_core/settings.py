@@ -2,6 +2,7 @@
 
 import re
 import zoneinfo
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -57,7 +58,8 @@ def _activity_name(name: str) -> str:
 
 
 def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
+    values = value if isinstance(value, list | tuple) else [value]
+    return [str(value) if isinstance(value, date) else value for value in values]
 
 
 CityPath = Annotated[Path, BeforeValidator(_beside_city)]

@@ -13,6 +13,11 @@ TIME, UTC_TIME = pa.timestamp("us"), pa.timestamp("us", "UTC")
 WORDS, VECTOR, GEOMETRY = pa.list_(pa.string()), pa.list_(pa.float32()), pa.binary()
 
 _CATEGORIES = {"category_1": TEXT, "category_2": TEXT, "category_3": TEXT}
+_TRANSITION = dict(from_dump=TEXT, to_dump=TEXT, from_function=TEXT, to_function=TEXT)
+_PREDICTIONS = dict(
+    parcel_id=TEXT, split=TEXT, predicted=TEXT, confidence=FLOAT, probabilities=VECTOR,
+    has_vector=BOOL,
+)  # fmt: skip
 
 # L5 to L32 of Zhang et al. 2019, Table 1, in its order.
 RANG_MEASURES = """
@@ -31,17 +36,21 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
     "boundary": dict(origin=TEXT, geometry=GEOMETRY),
     "pois": dict(source_id=TEXT, **_CATEGORIES, geometry=GEOMETRY),
     "land_cover": dict(cover=TEXT, kind=TEXT, height_m=FLOAT, geometry=GEOMETRY),
-    "labels": dict(label=TEXT, fold=TEXT, geometry=GEOMETRY),
+    "labels": dict(label=TEXT, fold=TEXT, sample=TEXT, geometry=GEOMETRY),
     "bikes": dict(
         station_id=TEXT, hour=TIME, hour_utc=UTC_TIME, bikes=FLOAT, docks=FLOAT,
         departures=FLOAT, arrivals=FLOAT, geometry=GEOMETRY,
     ),
     "parcels": dict(parcel_id=TEXT, area_m2=FLOAT, geometry=GEOMETRY),
     "parcel_pois": dict(parcel_id=TEXT, **_CATEGORIES, geometry=GEOMETRY),
-    "label_shares": dict(parcel_id=TEXT, label=TEXT, share=FLOAT, fold=TEXT),
-    "parcel_labels": dict(parcel_id=TEXT, label=TEXT, share=FLOAT, fold=TEXT),
+    "label_shares": dict(parcel_id=TEXT, label=TEXT, share=FLOAT, fold=TEXT, sample=TEXT),
+    "parcel_labels": dict(parcel_id=TEXT, label=TEXT, share=FLOAT, fold=TEXT, sample=TEXT),
     "sentence_labels": dict(parcel_id=TEXT, label=TEXT),
     "folds": dict(parcel_id=TEXT, split=TEXT, fold=INT),
+    "buildings": dict(
+        parcel_id=TEXT, built_as=TEXT, height_m=FLOAT, area_m2=FLOAT, compactness=FLOAT,
+        rectangularity=FLOAT, width_m=FLOAT, geometry=GEOMETRY,
+    ),
     "cover_objects": dict(
         object_id=INT, parcel_id=TEXT, cover=TEXT, area_m2=FLOAT, compactness=FLOAT,
         rectangularity=FLOAT, geometry=GEOMETRY,
@@ -71,19 +80,42 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
         case=TEXT, measure=TEXT, subject=TEXT, predicted=TEXT, mean=FLOAT, deviation=FLOAT
     ),
     "*_corpus": dict(parcel_id=TEXT, words=WORDS),
+    "*_features": dict(parcel_id=TEXT, vector=VECTOR),
     "*_embedding": dict(parcel_id=TEXT, vector=VECTOR),
     "*_clusters": dict(parcel_id=TEXT, cluster=INT),
-    "*_predictions": dict(
-        parcel_id=TEXT, split=TEXT, predicted=TEXT, confidence=FLOAT, probabilities=VECTOR,
-        has_vector=BOOL,
-    ),
+    "*_predictions": _PREDICTIONS,
     "scores": dict(
         method=TEXT, split=TEXT, accuracy=FLOAT, kappa=FLOAT, macro_f1=FLOAT, coverage=FLOAT,
-        parcels=INT, labelled_share=FLOAT, measures=TEXT,
+        area_accuracy=FLOAT, accuracy_low=FLOAT, accuracy_high=FLOAT, kappa_low=FLOAT,
+        kappa_high=FLOAT, calibration_error=FLOAT, parcels=INT, labelled_share=FLOAT,
+        labelled_reach=FLOAT, sample=TEXT, measures=TEXT,
     ),
+    "class_scores": dict(
+        method=TEXT, split=TEXT, label=TEXT, parcels=INT, producers_accuracy=FLOAT,
+        users_accuracy=FLOAT, f1=FLOAT,
+    ),
+    **dict.fromkeys(
+        [f"{name}_predictions" for name in ("spatial", "fused", "rule", "transfer", "best")],
+        _PREDICTIONS | dict(shares=VECTOR),
+    ),
+    "zone_probabilities": dict(parcel_id=TEXT, function=TEXT, probability=FLOAT, share=FLOAT),
+    "districts": dict(
+        district_id=INT, function=TEXT, parcels=INT, area_m2=FLOAT, geometry=GEOMETRY
+    ),
+    "function_areas": dict(function=TEXT, parcels=INT, area_m2=FLOAT, share=FLOAT),
+    "dumps": dict(dump=TEXT, pois=INT, current=BOOL, held_back=TEXT),
+    "zone_history": dict(
+        dump=TEXT, revision=INT, parcel_id=TEXT, function=TEXT, label=TEXT, predicted=TEXT,
+        confidence=FLOAT, area_m2=FLOAT, geometry=GEOMETRY,
+    ),
+    "zone_changes": dict(
+        parcel_id=TEXT, **_TRANSITION, shift=FLOAT, strength=TEXT, pois_gained=INT, pois_lost=INT
+    ),
+    "zone_transitions": dict(**_TRANSITION, parcels=INT, area_m2=FLOAT),
+    "suggestions": dict(parcel_id=TEXT, sample=TEXT, geometry=GEOMETRY),
     "zones": dict(
         parcel_id=TEXT, function=TEXT, label=TEXT, predicted=TEXT, confidence=FLOAT, basis=TEXT,
-        area_m2=FLOAT, geometry=GEOMETRY,
+        calibrated=BOOL, disagrees=BOOL, evidence=TEXT, area_m2=FLOAT, geometry=GEOMETRY,
     ),
 }  # fmt: skip
 

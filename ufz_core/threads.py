@@ -10,15 +10,20 @@ from typing import Any, ParamSpec, TypeVar
 
 import joblib
 
-P, T, R = ParamSpec("P"), TypeVar("T"), TypeVar("R")
+P = ParamSpec("P")
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 def one_thread(function: Callable[P, R]) -> Callable[P, R]:
-    """Keep scikit-learn to the calling thread while `function` runs."""
+    """Keep scikit-learn and BLAS to the calling thread while `function` runs.
+
+    BLAS has one limit for the whole process, so whatever starts such jobs is wrapped as well.
+    """
 
     @wraps(function)
     def limited(*arguments: P.args, **options: P.kwargs) -> R:
-        with _openmp().limit(limits=1):
+        with _pools().limit(limits=1):
             return function(*arguments, **options)
 
     return limited
@@ -31,8 +36,8 @@ def on_all_cores(job: Callable[[T], R], inputs: Iterable[T]) -> list[R]:
 
 
 @cache
-def _openmp() -> Any:
-    import sklearn.utils  # noqa: F401  (loads the runtime that is to be limited)
+def _pools() -> Any:
+    import sklearn.linear_model  # noqa: F401  (loads the runtimes that are to be limited)
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="openmp")
+    return ThreadpoolController()

@@ -1,22 +1,24 @@
 """Steps as Dagster assets, and the warehouse as their IO manager."""
 
 import inspect
+import logging
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import dagster as dg
 
 from ufz_core.city import load_city
 from ufz_core.errors import UfzError
-from ufz_dagster.folders import cities_folder, warehouse_folder
+from ufz_dagster.folders import broker_url, cities_folder, warehouse_folder
+from ufz_dagster.instance import CITY_TAG, PARTITIONS
 from ufz_dagster.previews import metadata_of
 from ufz_dagster.steps import Step
 from ufz_dagster.views import rebuild_views
 from ufz_dagster.warehouse import Stored, Warehouse
 
-CITIES = dg.DynamicPartitionsDefinition(name="city")
+CITIES = dg.DynamicPartitionsDefinition(name=PARTITIONS)
 warnings.filterwarnings("ignore", "Specifying a partitions_def on an AssetCheckSpec")
 
 
@@ -42,9 +44,12 @@ def as_asset(step: Step) -> dg.AssetsDefinition:
         ],
     )
     def asset(context: dg.AssetExecutionContext, **parents: Any) -> Any:
+        logging.getLogger(__name__).info(step.name)
         with _as_failure():
-            stored = step.run(load_city(cities_folder() / context.partition_key), parents)
-        complaints = {name: check(stored.content) for name, check in checks.items()}
+            city = load_city(cities_folder() / context.partition_key)
+            warehouse = Warehouse(warehouse_folder())
+            stored = step.run(city, parents, warehouse)
+            complaints = step.complaints(stored.content, city, parents, warehouse)
         # A table that fails a check is never stored, so it can never count as fresh.
         if not any(complaints.values()):
             yield dg.Output(stored, metadata=metadata_of(step.name, stored))
@@ -63,7 +68,6 @@ class WarehouseIOManager(dg.IOManager):
     def handle_output(self, context: dg.OutputContext, obj: Stored) -> None:
         name, city = context.asset_key.path[-1], context.asset_partition_key
         with _as_failure():
-            self.warehouse.stamp(name, city)  # refuses to replace a newer format
             self.warehouse.write(name, city, obj)
         context.add_output_metadata(
             {"path": dg.MetadataValue.path(self.warehouse.path(name, city))}
@@ -77,11 +81,18 @@ class WarehouseIOManager(dg.IOManager):
 @dg.io_manager
 def warehouse_io_manager(context: dg.InitResourceContext) -> Any:
     """Typed GeoParquet under UFZ_WAREHOUSE. Runs on one city take turns."""
+    with nullcontext() if broker_url() else changing(context.run):  # Celery's executor does this
+        yield WarehouseIOManager(Warehouse(warehouse_folder()))
+
+
+@contextmanager
+def changing(run: dg.DagsterRun | None) -> Iterator[None]:
+    """Hold the lock of a run's city, and leave the views up to date."""
     warehouse = Warehouse(warehouse_folder())
-    tags = context.run.tags if context.run else {}
-    with warehouse.lock(tags.get("dagster/partition", "_no_city")):
+    warehouse.require_known_format()
+    with warehouse.lock((run.tags if run else {}).get(CITY_TAG, "_no_city")):
         try:
-            yield WarehouseIOManager(warehouse)
+            yield
         finally:
             rebuild_views(warehouse.root)
 

@@ -64,9 +64,10 @@ def check(city: str) -> None:
     """Read a city's files and say what was understood."""
     from ufz_core.city import check_name, load_city
     from ufz_dagster.summaries import check_sources
+    from ufz_dagster.warehouse import Warehouse
 
     check_name(city)
-    for line in check_sources(load_city(cities_folder() / city)):
+    for line in check_sources(load_city(cities_folder() / city), Warehouse(warehouse_folder())):
         click.echo(line)
 
 
@@ -79,8 +80,13 @@ def check(city: str) -> None:
 def run(cities: tuple[str, ...], every: bool, **options: Any) -> None:
     """Bring cities up to date."""
     from ufz_core.city import check_name, city_names
+    from ufz_dagster.warehouse import Warehouse
 
-    names = city_names(cities_folder()) if every else list(dict.fromkeys(cities))
+    names = (
+        Warehouse(warehouse_folder()).tended(cities_folder())
+        if every
+        else list(dict.fromkeys(cities))
+    )
     if not names:
         known = ", ".join(city_names(cities_folder())) or "none yet; see `ufz add`"
         raise UfzError(f"Name a city, or use --all. Cities in {cities_folder()}: {known}.")
@@ -139,12 +145,74 @@ def export(city: str, file: Path, table: str) -> None:
 
 
 @main.command()
+@click.argument("city")
+@click.argument("file", type=_FILE)
+@click.option("--count", type=click.IntRange(1, 300), default=100, show_default=True)
+def suggest(city: str, file: Path, count: int) -> None:
+    """Write the parcels most worth labelling, as .csv, .gpkg, .geojson or .parquet.
+
+    Fill in the label column, and name the file under [labels] in city.toml.
+    """
+    from ufz_core.city import check_name
+    from ufz_core.export import labelling_form, write_table
+    from ufz_dagster.files import replacing
+    from ufz_dagster.warehouse import Warehouse
+
+    check_name(city)
+    if file.exists():
+        raise UfzError(f"{file} exists, and may hold labels. Choose another name.")
+    _run([city], select=["suggestions"])
+    parcels = Warehouse(warehouse_folder()).read("suggestions", city).head(count)
+    if parcels.empty:
+        raise UfzError(f"Every parcel of {city} has a label already.")
+    with replacing(file) as draft:
+        write_table(labelling_form(parcels, file.suffix), draft, name="labels")
+    click.echo(f"Wrote {len(parcels):,} parcels to {file}. Fill in its label column.")
+
+
+@main.command()
+@click.argument("cities", nargs=-1)
+def status(cities: tuple[str, ...]) -> None:
+    """Show each city's dump, and what is stale or has failed."""
+    from ufz_core.city import check_name, city_names
+    from ufz_dagster.status import status_lines
+    from ufz_dagster.warehouse import Warehouse
+
+    for name in cities:
+        check_name(name)
+    if not (names := list(cities) or city_names(cities_folder())):
+        raise UfzError(f"{cities_folder()} holds no city. Start with `ufz demo` or `ufz add`.")
+    for line in status_lines(names, Warehouse(warehouse_folder())):
+        click.echo(line)
+
+
+@main.command()
+@click.argument("city")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+def remove(city: str, yes: bool) -> None:
+    """Delete a city's tables, history and partition. Its source files stay."""
+    from ufz_core.city import check_name, city_names
+    from ufz_dagster.status import remove_city
+    from ufz_dagster.warehouse import Warehouse
+
+    check_name(city)
+    warehouse = Warehouse(warehouse_folder())
+    if city not in city_names(cities_folder()) and not any(warehouse.root.glob(f"*/city={city}")):
+        raise UfzError(f"There is no city {city!r}. `ufz status` lists them.")
+    question = f"Delete the tables, report and dump history of {city}? History may be lost for good"
+    if yes or click.confirm(question, abort=True):
+        remove_city(city, warehouse)
+        click.echo(f"Removed {city}. Its source files are as they were.")
+
+
+@main.command()
 @click.option("--port", default=3000, show_default=True)
 def ui(port: int) -> None:
     """Open Dagster's UI on this machine, with the command line's runs in it."""
-    from ufz_dagster.runner import open_instance
+    from ufz_dagster.instance import open_instance
 
-    open_instance().dispose()
+    with open_instance():
+        pass  # every city is a partition before the first page loads
     command = [sys.executable, "-m", "dagster", "dev", "-m", "ufz_dagster.definitions"]
     command += ["--host", "127.0.0.1", "--port", str(port), "--log-level", "warning"]
     click.echo(f"Dagster's UI is starting at http://127.0.0.1:{port} (Ctrl+C stops it)")
@@ -160,9 +228,7 @@ def _run(cities: Sequence[str], **options: Any) -> None:
     from ufz_dagster.warehouse import Warehouse
 
     names = targets(options.get("select", ()))
-    outcomes = sorted(
-        run_cities(cities, progress=True, **options), key=lambda o: cities.index(o.city)
-    )
+    outcomes = run_cities(cities, progress=True, **options)
     for outcome in outcomes:
         if not outcome.errors:
             click.echo("\n".join(summarise(outcome, Warehouse(warehouse_folder()), names)))

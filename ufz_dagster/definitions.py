@@ -2,30 +2,26 @@
 
 import dagster as dg
 
-from ufz_core.city import city_names
-from ufz_dagster.adapter import CITIES, as_asset, warehouse_io_manager
+from ufz_dagster.adapter import as_asset, warehouse_io_manager
 from ufz_dagster.assets import STEPS
-from ufz_dagster.folders import cities_folder
-from ufz_dagster.planner import targets
+from ufz_dagster.automation import changed_cities, nightly, refresh, study
+from ufz_dagster.folders import broker_url
 
-refresh = dg.define_asset_job(
-    "refresh", targets(), description="From a city's files to its report."
-)
-
-
-@dg.sensor(default_status=dg.DefaultSensorStatus.RUNNING)
-def new_cities(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-    """Each new city folder becomes a partition."""
-    known = context.instance.get_dynamic_partitions("city")
-    new = [name for name in city_names(cities_folder()) if name not in known]
-    return dg.SensorResult(dynamic_partitions_requests=[CITIES.build_add_request(new)])
-
+# A process for each step would spend longer on imports than on work.
+executor = dg.in_process_executor
+if broker_url():
+    from ufz_dagster.cluster import celery as executor
 
 defs = dg.Definitions(
     assets=[as_asset(step) for step in STEPS.values()],
-    jobs=[refresh],
-    sensors=[new_cities],
+    jobs=[refresh, study],
+    sensors=[changed_cities],
+    schedules=[nightly],
     resources={"io_manager": warehouse_io_manager},
-    # A process for each step would spend longer on imports than on work.
-    executor=dg.in_process_executor,
+    executor=executor,
 )
+
+
+def everything() -> dg.JobDefinition:
+    """The job from which the command line selects. Celery's workers find it by this name."""
+    return defs.resolve_implicit_global_asset_job_def()

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,14 @@ def fingerprint(value: Any) -> str:
     """A path counts by its files' names and contents, so moving a city changes nothing."""
     text = json.dumps(value, default=_plain, sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def paths_in(settings: BaseModel) -> Iterator[Path]:
+    for _, value in settings:
+        if isinstance(value, BaseModel):
+            yield from paths_in(value)
+        elif isinstance(value, Path):
+            yield value
 
 
 def _plain(value: BaseModel | Path) -> Any:

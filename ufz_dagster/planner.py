@@ -22,10 +22,15 @@ def targets(select: Iterable[str] = (), *, study: bool = False) -> list[str]:
     return [name for name in STEPS if name in wanted]
 
 
-def expected_fingerprints(city: City, names: list[str]) -> dict[str, str]:
+def lessons(names: list[str]) -> list[str]:
+    """The tables that these assets read from the cities under `learn_from`."""
+    return [table for name in names for table in STEPS[name].learns_from]
+
+
+def expected_fingerprints(city: City, warehouse: Warehouse, names: list[str]) -> dict[str, str]:
     expected: dict[str, str] = {}
     for name in names:
-        expected[name] = STEPS[name].fingerprint(city, expected)
+        expected[name] = STEPS[name].fingerprint(city, expected, warehouse)
     return expected
 
 
@@ -34,6 +39,6 @@ def stale_assets(city: City, warehouse: Warehouse, names: list[str]) -> list[str
     stamps = {name: warehouse.stamp(name, city.name) for name in names}
     return [
         name
-        for name, expected in expected_fingerprints(city, names).items()
+        for name, expected in expected_fingerprints(city, warehouse, names).items()
         if (stamp := stamps[name]) is None or stamp.fingerprint != expected
     ]

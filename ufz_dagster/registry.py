@@ -22,9 +22,13 @@ def method(
     version: int = 1,
     ks: range = range(4, 17),
     metric: Metric = "cosine",
+    own_classifier: bool = False,
     **forest_options: Any,
 ) -> Callable[[F], F]:
-    """Register a function as a method's embedding; its clusters and predictions come with it."""
+    """Register a function as a method's embedding; its clusters and predictions come with it.
+
+    A method with its `own_classifier` declares `<method>_predictions` itself.
+    """
 
     def register(embed: F) -> F:
         name = embed.__name__
@@ -50,6 +54,9 @@ def method(
         def clusters(city: City, embedding: DataFrame) -> Noted:
             """One row per parcel that has a vector: its k-means cluster."""
             return cluster(embedding, ks=ks, k=city.clusters.k, metric=metric, seed=city.seed)
+
+        if own_classifier:
+            return embed
 
         @city_asset(
             group="predictions",

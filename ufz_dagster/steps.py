@@ -1,9 +1,9 @@
 """What an asset is: a function of its parents' tables and of the settings that it declares."""
 
 import inspect
-import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
@@ -12,12 +12,14 @@ from ufz_core.city import City
 from ufz_core.errors import NoData, UfzError
 from ufz_core.tables import Noted
 from ufz_dagster.fingerprints import fingerprint
-from ufz_dagster.warehouse import REPORT, Stamp, Stored
+from ufz_dagster.history import History
+from ufz_dagster.warehouse import REPORT, Stamp, Stored, Warehouse
 
-Check = Callable[[Any], str | None]
+Check = Callable[..., str | None]
 F = TypeVar("F", bound=Callable[..., Any])
 EMPTY_BECAUSE = "empty_because"
 STUDY = "study"
+_CONTEXT = ("city", "notes", "stamps", "history", "teachers")  # parameters that are no tables
 
 
 @dataclass(frozen=True)
@@ -29,22 +31,28 @@ class Step:
     parents: Mapping[str, str]  # table by parameter
     needs: Sequence[str]
     settings: Sequence[str]
+    learns_from: Sequence[str]
     checks: Sequence[Check]
     version: int
 
-    def fingerprint(self, city: City, parents: Mapping[str, str]) -> str:
+    def fingerprint(self, city: City, parents: Mapping[str, str], warehouse: Warehouse) -> str:
         """A hash of all that the result depends on, given the parents' own."""
         own = {name: getattr(city, name) for name in self.settings}
-        return fingerprint(
-            [self.name, self.version, own, [parents[p] for p in self.parents.values()]]
-        )
+        marks = [parents[name] for name in self.parents.values()]
+        lessons = [warehouse.stamp(t, other) for other in city.learn_from for t in self.learns_from]
+        marks += [stamp.fingerprint if stamp else "missing" for stamp in lessons]
+        return fingerprint([self.name, self.version, own, marks])
 
-    def run(self, city: City, parents: Mapping[str, Stored]) -> Stored:
-        logging.getLogger(__name__).info(self.name)
+    def run(self, city: City, parents: Mapping[str, Stored], warehouse: Warehouse) -> Stored:
         ancestors = _ancestors(city, parents)
-        mark = self.fingerprint(city, ancestors)
+        mark = self.fingerprint(city, ancestors, warehouse)
         try:
-            result = self.compute(**self._arguments(city, parents))
+            for parent in (self.parents[parameter] for parameter in self.needs):
+                if parents[parent].content.empty:
+                    raise NoData(
+                        parents[parent].stamp.notes.get(EMPTY_BECAUSE, f"{parent} is empty")
+                    )
+            result = _call(self.compute, self._arguments(city, parents, warehouse))
         except NoData as reason:
             result = Noted(tables.empty(self.name), {EMPTY_BECAUSE: str(reason)})
         content, notes = result if isinstance(result, Noted) else (result, {})
@@ -52,18 +60,27 @@ class Step:
             content = tables.conform(content, self.name)
         return Stored(content, Stamp(mark, ancestors, notes))
 
-    def _arguments(self, city: City, parents: Mapping[str, Stored]) -> dict[str, Any]:
-        for parent in (self.parents[parameter] for parameter in self.needs):
-            if parents[parent].content.empty:
-                raise NoData(parents[parent].stamp.notes.get(EMPTY_BECAUSE, f"{parent} is empty"))
-        context = {
+    def complaints(
+        self, table: Any, city: City, parents: Mapping[str, Stored], warehouse: Warehouse
+    ) -> dict[str, str | None]:
+        """What each check has against the table that `run` gave."""
+        arguments = self._arguments(city, parents, warehouse) | {"table": table}
+        return {check.__name__: _call(check, arguments) for check in self.checks}
+
+    def _arguments(
+        self, city: City, parents: Mapping[str, Stored], warehouse: Warehouse
+    ) -> dict[str, Any]:
+        return {parameter: parents[name].content for parameter, name in self.parents.items()} | {
             # Only what is declared can be read, so no setting can escape the fingerprint.
             "city": SimpleNamespace(**{name: getattr(city, name) for name in self.settings}),
+            "stamps": {name: parent.stamp for name, parent in parents.items()},
             "notes": {name: parent.stamp.notes for name, parent in parents.items()},
+            "history": History(warehouse, city),
+            "teachers": (
+                {name: warehouse.load(name, other) for name in self.learns_from}
+                for other in city.learn_from
+            ),
         }
-        wanted = inspect.signature(self.compute).parameters
-        arguments = {parameter: parents[name].content for parameter, name in self.parents.items()}
-        return arguments | {name: value for name, value in context.items() if name in wanted}
 
 
 STEPS: dict[str, Step] = {}  # parents before children
@@ -77,23 +94,22 @@ def city_asset(
     parents: Mapping[str, str] | None = None,
     needs: Sequence[str] = (),
     settings: Sequence[str] = (),
+    learns_from: Sequence[str] = (),
     checks: Sequence[Check] = (),
     version: int = 1,
 ) -> Callable[[F], F]:
     """Declare a function as an asset, partitioned by city.
 
-    Each parameter takes the table of its name, or the one that `parents` gives it; `city` takes
-    the declared `settings`, and `notes` the parents' notes. Where a table in `needs` is empty, so
-    is the result. Raise `version` whenever the same inputs come to give another result.
+    Each parameter takes the table of its name, or the one that `parents` gives it. `city` takes
+    the declared `settings`, `notes` and `stamps` those of the parents, `history` the city's
+    archive, and `teachers` the `learns_from` tables of each city under `learn_from`. A check takes
+    the result as `table`, and any of these. Where a table in `needs` is empty, so is the result.
+    Raise `version` whenever the same inputs come to give another result.
     """
 
     def declare(compute: F) -> F:
         parameters = inspect.signature(compute).parameters.values()
-        own = [
-            p.name
-            for p in parameters
-            if p.kind != p.VAR_KEYWORD and p.name not in ("city", "notes")
-        ]
+        own = [p.name for p in parameters if p.kind != p.VAR_KEYWORD and p.name not in _CONTEXT]
         step = Step(
             name=name or compute.__name__,
             description=description or inspect.getdoc(compute) or "",
@@ -102,6 +118,7 @@ def city_asset(
             parents={parameter: parameter for parameter in own} | dict(parents or {}),
             needs=needs,
             settings=settings,
+            learns_from=learns_from,
             checks=checks,
             version=version,
         )
@@ -109,6 +126,32 @@ def city_asset(
         return compute
 
     return declare
+
+
+def replay(name: str, city: City, warehouse: Warehouse, **replaced: Stored) -> Stored:
+    """What an asset would be if some tables upstream were others. Nothing is stored."""
+
+    @cache
+    def differs(name: str) -> bool:
+        return name in replaced or any(map(differs, STEPS[name].parents.values()))
+
+    @cache
+    def table(name: str) -> Stored:
+        if name in replaced or not differs(name):
+            return replaced.get(name) or warehouse.load(name, city.name)
+        step = STEPS[name]
+        return step.run(
+            city, {parent: table(parent) for parent in step.parents.values()}, warehouse
+        )
+
+    return table(name)
+
+
+def _call(function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+    wanted = inspect.signature(function).parameters
+    takes_any = any(parameter.kind == parameter.VAR_KEYWORD for parameter in wanted.values())
+    names = [name for name in arguments if name in wanted or (takes_any and name not in _CONTEXT)]
+    return function(**{name: arguments[name] for name in names})
 
 
 def _ancestors(city: City, parents: Mapping[str, Stored]) -> dict[str, str]:

@@ -3,17 +3,20 @@
 from collections.abc import Iterator
 from typing import Any
 
+from pandas import DataFrame
+
 from ufz_core import tables
 from ufz_core.city import City
 from ufz_core.errors import UfzError
 from ufz_core.parcels.delineate import require_city_extent
+from ufz_core.zoning.zones import MODEL
 from ufz_dagster.assets import STEPS
 from ufz_dagster.runner import Outcome
 from ufz_dagster.steps import EMPTY_BECAUSE
 from ufz_dagster.warehouse import REPORT, Stamp, Stored, Warehouse
 
 
-def check_sources(city: City) -> Iterator[str]:
+def check_sources(city: City, warehouse: Warehouse) -> Iterator[str]:
     """Read every source, store nothing, and tell what was understood. Faults are raised last."""
     read: dict[str, Stored] = {}
     faults = []
@@ -22,8 +25,10 @@ def check_sources(city: City) -> Iterator[str]:
         if not wanted or not set(step.parents.values()) <= set(read):
             continue
         try:
-            read[name] = step.run(city, {parent: read[parent] for parent in step.parents.values()})
-            faults += [f"{name}: {c}" for check in step.checks if (c := check(read[name].content))]
+            parents = {parent: read[parent] for parent in step.parents.values()}
+            read[name] = step.run(city, parents, warehouse)
+            complaints = step.complaints(read[name].content, city, parents, warehouse)
+            faults += [f"{name}: {complaint}" for complaint in complaints.values() if complaint]
             yield from _account(name, read[name])
         except UfzError as error:
             faults.append(f"{name}: {error}")
@@ -62,20 +67,37 @@ def summarise(outcome: Outcome, warehouse: Warehouse, names: list[str]) -> Itera
     done = f"built {len(outcome.built)} assets in {outcome.seconds:.0f} s"
     yield f"{city}: {done if outcome.built else 'up to date'}"
     if outcome.built and "zones" in names:
-        functions = warehouse.read("zones", city).function.value_counts()
+        zones, stamp = warehouse.load("zones", city)
+        functions = zones.function.value_counts()
         listed = ", ".join(f"{name} {count:,}" for name, count in functions.head(8).items())
-        yield f"  {functions.sum():,} parcels: {listed}"
+        yield f"  {len(zones):,} parcels: {listed}"
+        if stamp.notes["basis"] != MODEL:
+            yield f"  named by {stamp.notes['basis']}; `ufz suggest {city} FILE` starts on labels"
     if outcome.built and "scores" in names:
-        scores, stamp = warehouse.load("scores", city)
-        if scores.empty:
-            yield f"  no scores: {stamp.notes[EMPTY_BECAUSE]}"
-        else:
-            spatial = scores[scores.split == "spatial"].set_index("method")
-            best = spatial.loc[spatial.kappa.idxmax()]
-            yield (
-                f"  {best.measures}: {best.accuracy:.2f}, kappa {best.kappa:.2f} ({best.name}, "
-                f"spatial folds; majority {spatial.accuracy['majority']:.2f}; "
-                f"{best.labelled_share:.0%} of parcels labelled)"
-            )
+        yield _score(*warehouse.load("scores", city))
+    if "dumps" in names:
+        yield from held_back(city, warehouse)
+    if "zone_changes" in outcome.built and len(changes := warehouse.read("zone_changes", city)):
+        latest = changes[changes.to_dump == changes.to_dump.max()]
+        yield f"  {len(latest):,} parcels changed function by {latest.to_dump.max()}"
     if REPORT in names:
         yield f"  map: {warehouse.path(REPORT, city)}"
+
+
+def held_back(city: str, warehouse: Warehouse) -> list[str]:
+    """Why earlier dumps are not in the history."""
+    if (stamp := warehouse.stamp("dumps", city)) is None or EMPTY_BECAUSE in stamp.notes:
+        return []
+    return [f"  {reason}" for reason in warehouse.read("dumps", city).held_back.dropna()]
+
+
+def _score(scores: DataFrame, stamp: Stamp) -> str:
+    if scores.empty:
+        return f"  no scores: {stamp.notes[EMPTY_BECAUSE]}"
+    spatial = scores[scores.split == "spatial"].set_index("method")
+    fused = spatial.loc["fused"]
+    return (
+        f"  {fused.measures}: {fused.accuracy:.2f}, kappa {fused.kappa:.2f} (spatial folds, "
+        f"{fused['sample']}; majority {spatial.accuracy['majority']:.2f}; "
+        f"{fused.labelled_share:.0%} of parcels labelled)"
+    )

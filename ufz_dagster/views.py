@@ -18,12 +18,17 @@ _OFFLINE: dict = {"autoinstall_known_extensions": False}
 def rebuild_views(warehouse: Path) -> None:
     from filelock import FileLock
 
+    with FileLock(warehouse / ".locks" / "_views"), replacing(warehouse / DATABASE) as draft:
+        draft.with_name(f"{draft.name}.wal").unlink(missing_ok=True)  # left by a killed run
+        try:
+            _write_views(warehouse, draft)
+        except duckdb.Error as error:
+            raise UfzError(f"{warehouse / DATABASE} cannot be written: {error}") from None
+
+
+def _write_views(warehouse: Path, file: Path) -> None:
     tables = sorted({file.parts[-3] for file in warehouse.glob("*/city=*/data.parquet")})
-    with (
-        FileLock(warehouse / ".locks" / "_views"),
-        replacing(warehouse / DATABASE) as draft,
-        duckdb.connect(draft, config=_OFFLINE) as database,
-    ):
+    with duckdb.connect(file, config=_OFFLINE) as database:
         database.begin()
         database.execute(f"CREATE MACRO warehouse_path() AS {_literal(str(warehouse))}")
         for table in tables:
@@ -33,6 +38,7 @@ def rebuild_views(warehouse: Path) -> None:
                 hive_partitioning = true, hive_types = {{'city': VARCHAR}}, union_by_name = true)"""
             )
         database.commit()
+        database.execute("CHECKPOINT")  # closing would hide a full disk
 
 
 def connect(warehouse: Path) -> duckdb.DuckDBPyConnection:

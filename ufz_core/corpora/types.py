@@ -59,7 +59,8 @@ def map_types(
 
 def _read_influence(source: Source, counts: Series) -> Series:
     """Types that the table leaves out get its median."""
-    account, listed = Account(), {}
+    account = Account()
+    listed: dict[str, float] = {}
     fix = "Give it the columns category and influence"
     for raw in read_source(source, account):
         names = values.code(raw.need("category", columns.CATEGORY, None, fix=fix))

@@ -46,7 +46,7 @@ class Groups:
         self, rows: ndarray, *, held_out: bool = False
     ) -> Iterator[tuple[Sequences, list[Sequences]]]:
         for batch in np.split(rows, range(BATCH, len(rows), BATCH)):
-            wanted = self.held_out[batch].T == held_out
+            wanted = held_out == self.held_out[batch].T
             contexts = map(self.sequences.rows, self.context[batch].T, wanted)
             yield self.sequences.rows(batch), list(contexts)
 

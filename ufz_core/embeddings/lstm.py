@@ -52,7 +52,8 @@ class Reader(nn.Module):
             row, step = np.nonzero(np.arange(start, stop) < batch.lengths[rows, None])
             states.append(hidden[row, step])
             places.append((rows[row], start + step))
-        return torch.cat(states), *np.concatenate(places, axis=1)
+        row, step = np.concatenate(places, axis=1)
+        return torch.cat(states), row, step
 
 
 class Block2vec(nn.Module):
@@ -103,7 +104,7 @@ class Block2vec(nn.Module):
         busy = [n for n, context in enumerate(contexts) if context.lengths.any()]
         total = sum(on_all_cores(decode, busy))
         if learn and busy:
-            encoded.backward(sum(copies[n].grad for n in busy))  # type: ignore[misc]
+            encoded.backward(sum(copies[n].grad for n in busy))
         return total
 
 

@@ -6,7 +6,7 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame
 
 from ufz_core.cover.objects import COVERS
-from ufz_core.embeddings.vectors import as_embedding
+from ufz_core.embeddings.vectors import named
 from ufz_core.geometry import shape_measures, to_metric
 from ufz_core.tables import Noted
 
@@ -37,8 +37,7 @@ def embed(rang_indices: DataFrame) -> Noted:
     codes = {
         name: pd.Index(COVERS).get_indexer(table[name]) for name in table.filter(like="_cover")
     }
-    vectors = table.assign(**codes).to_numpy(float)
-    return Noted(as_embedding(table.index, vectors), {"features": list(table)})
+    return named(table.assign(**codes))
 
 
 def _central_covers(objects: DataFrame) -> dict[str, pd.Series]:

@@ -1,6 +1,7 @@
 """Between matrices and the tables in which embeddings are stored."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,8 @@ from scipy.sparse import csr_array
 
 from ufz_core.corpora.words import words_of
 from ufz_core.errors import NoData
+from ufz_core.tables import Noted
+from ufz_core.threads import one_thread
 
 
 def as_embedding(parcel_ids: Sequence[str] | Index, matrix: ndarray) -> DataFrame:
@@ -20,12 +23,25 @@ def as_matrix(embedding: DataFrame) -> ndarray:
     return np.stack(embedding.vector.to_numpy())
 
 
+def named(features: DataFrame) -> Noted:
+    """A table of features by parcel id as an embedding, with their names as a note."""
+    return Noted(
+        as_embedding(features.index, features.to_numpy(float)), {"features": list(features)}
+    )
+
+
+def as_features(embedding: DataFrame, notes: dict[str, Any]) -> DataFrame:
+    """The reverse of `named`."""
+    return DataFrame(as_matrix(embedding), Index(embedding.parcel_id), notes["features"])
+
+
 def standardise(matrix: ndarray) -> ndarray:
     """Measures in mixed units, made comparable: long tails are drawn in, and a gap is the mean."""
     table = DataFrame(np.arcsinh(matrix))
     return ((table - table.mean()) / table.std()).fillna(0).clip(-4, 4).to_numpy(np.float32)
 
 
+@one_thread
 def most_similar(embedding: DataFrame, *, count: int = 5) -> DataFrame:
     """For each parcel, the others whose vectors have the highest cosine similarity to its own."""
     from sklearn.neighbors import NearestNeighbors

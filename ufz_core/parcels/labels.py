@@ -46,7 +46,7 @@ def _point_shares(parcels: GeoDataFrame, points: GeoDataFrame) -> DataFrame:
         "parcel >= 0"
     )
     shares = votes.groupby(["parcel", "label"], as_index=False).agg(
-        share=("label", "size"), fold=("fold", "first")
+        share=("label", "size"), fold=("fold", "first"), sample=("sample", "first")
     )
     return shares.assign(share=shares.share / shares.groupby("parcel").share.transform("sum"))
 
@@ -56,9 +56,13 @@ def _area_shares(parcels: GeoDataFrame, labels: GeoDataFrame) -> DataFrame:
     shapes, parcel, source = overlay(parcels.geometry.to_numpy(), labels.geometry.to_numpy())
     shapes = uncovered(shapes, source, pd.factorize(labels.label)[0][source])
 
-    pieces = labels[["label", "fold"]].iloc[source].assign(parcel=parcel, size=shapely.area(shapes))
+    pieces = (
+        labels[["label", "fold", "sample"]]
+        .iloc[source]
+        .assign(parcel=parcel, size=shapely.area(shapes))
+    )
     group = pieces.groupby(["parcel", "label"]).ngroup().to_numpy()
     shares = pieces.sort_values("size", ascending=False, kind="stable")
-    shares = shares.groupby(["parcel", "label"], as_index=False).fold.first()
+    shares = shares.groupby(["parcel", "label"], as_index=False)[["fold", "sample"]].first()
     covered = shapely.area(union_by(shapes, group, len(shares)))
     return shares.assign(share=np.minimum(covered / parcels.area.to_numpy()[shares.parcel], 1))

@@ -136,6 +136,8 @@ def _labels(raw: Raw, source: LabelSource) -> GeoDataFrame:
     folds = raw.find("fold", (), source.fold_column)
     rows = DataFrame({"label": values.text(cells)})
     rows["fold"] = Series(dtype="str") if folds is None else values.code(folds)
+    marks = raw.find("sample", ["sample"])  # as `ufz suggest` writes it
+    rows["sample"] = Series(dtype="str") if marks is None else values.code(marks)
     rows = raw.account.drop(rows, rows.label.isna(), "no label")
     if source.classes:
         rows["label"] = classify(rows.label, source.classes, file=raw.name, section="labels")

@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+import time
 from datetime import date
 from pathlib import Path
 
@@ -18,6 +19,7 @@ ARCHIVE = {".zip", ".gz"}
 DATA = TEXT | EXCEL | JSON | PARQUET | VECTOR | RASTER | ARCHIVE | {".pbf"}
 
 _SHAPEFILE_PARTS = {".shx", ".dbf", ".prj", ".cpg"}
+_UNFINISHED = {".part", ".partial", ".crdownload", ".download", ".tmp", ".filepart"}
 _DATE = r"(?P<date>\d{4}[-_.]\d{1,2}(?:[-_.]\d{1,2})?|\d{8}|\d{6}|\d{4})"
 
 
@@ -44,6 +46,22 @@ def files_of(path: Path) -> list[Path]:
     return files
 
 
+def is_being_copied(path: Path, quiet_s: float) -> bool:
+    """Whether any file of any dump changed just now, or a download beside one is unfinished."""
+    matches = _matches(Path(str(path).replace("{date}", "*")))
+    files = [f for match in matches for f in (match.rglob("*") if match.is_dir() else [match])]
+    files = [part for file in files for part in with_companions(file)]
+    files += [
+        f
+        for folder in {f.parent for f in files}
+        for f in folder.iterdir()
+        if suffix(f) in _UNFINISHED
+    ]
+    # A copy may keep the original's time of modification, but not its time of change.
+    times = (at for file in files for at in (file.stat().st_mtime, file.stat().st_ctime))
+    return any(abs(time.time() - at) < quiet_s for at in times)
+
+
 def data_files(folder: Path) -> list[Path]:
     """The files in a folder, at any depth, but for read-mes and what systems leave behind."""
     return sorted(
@@ -68,7 +86,7 @@ def dumps_of(path: Path) -> dict[date, Path]:
         pattern = pattern.replace(wildcard, meaning)
     dumps: dict[date, Path] = {}
     for file in _matches(Path(str(path).replace("{date}", "*"))):
-        if not (found := re.fullmatch(pattern, file.as_posix())):
+        if suffix(file) in _UNFINISHED or not (found := re.fullmatch(pattern, file.as_posix())):
             continue
         dump = Path(str(path).replace("{date}", found["date"]))
         if dumps.setdefault(day := _parse_date(found["date"], file), dump) != dump:

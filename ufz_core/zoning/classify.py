@@ -9,14 +9,17 @@ from numpy import ndarray
 from pandas import DataFrame, Index
 
 from ufz_core.embeddings.vectors import as_matrix
+from ufz_core.errors import NoData
 from ufz_core.tables import Noted
 from ufz_core.threads import on_all_cores, one_thread
 from ufz_core.zoning.folds import TRAIN_ONLY
 
 UNLABELLED = "unlabelled"  # the `split` of predictions for parcels that have no label
 
-# From the masks of the training and the test parcels to a row of numbers for each test parcel.
-Predictor = Callable[[ndarray, ndarray], ndarray]
+# From the masks of the training and the test parcels, and each parcel's fold, to a row of numbers
+# for each test parcel.
+Predictor = Callable[[ndarray, ndarray, ndarray], ndarray]
+MayTrain = Callable[[ndarray], ndarray]  # from the mask of a fold to that of the parcels allowed
 
 
 def forest(*, seed: int, trees: int = 200, **options: Any) -> Any:
@@ -31,7 +34,12 @@ def label_codes(ids: Index, parcel_labels: DataFrame) -> tuple[ndarray, Index]:
 
 
 def cross_predict(
-    embedding: DataFrame, parcels: DataFrame, parcel_labels: DataFrame, folds: DataFrame, model: Any
+    embedding: DataFrame,
+    parcels: DataFrame,
+    parcel_labels: DataFrame,
+    folds: DataFrame,
+    model: Any,
+    may_train: MayTrain | None = None,
 ) -> Noted:
     """A forest's out-of-fold predictions, with the classes and each dimension's importance.
 
@@ -45,7 +53,7 @@ def cross_predict(
     vectors, has_vector = as_matrix(embedding) if len(embedding) else np.empty((0, 0)), row >= 0
     importances = {}
 
-    def predict(train: ndarray, test: ndarray) -> ndarray:
+    def predict(train: ndarray, test: ndarray, _fold: ndarray) -> ndarray:
         blind = train & ~has_vector if (train & ~has_vector).any() else train
         shares = np.bincount(codes[blind], minlength=len(classes)) / blind.sum()
         result = np.tile(shares, (len(ids), 1))
@@ -56,14 +64,17 @@ def cross_predict(
             importances[train.tobytes()] = fitted.feature_importances_
         return result[test]
 
-    table, probabilities = out_of_fold(ids, folds, predict)
+    table, probabilities = out_of_fold(ids, folds, predict, may_train)
     table = table.assign(**as_predictions(probabilities, classes))
     importance = np.mean([importances[key] for key in sorted(importances)] or [[]], axis=0)
     notes = {"classes": classes.tolist(), "importance": importance.round(5).tolist()}
     return Noted(table.assign(has_vector=table.parcel_id.isin(embedding.parcel_id)), notes)
 
 
-def out_of_fold(ids: Index, folds: DataFrame, predict: Predictor) -> tuple[DataFrame, ndarray]:
+@one_thread
+def out_of_fold(
+    ids: Index, folds: DataFrame, predict: Predictor, may_train: MayTrain | None = None
+) -> tuple[DataFrame, ndarray]:
     """Each held-out parcel and split, with what `predict` says of it. Unlabelled parcels get the
     mean over the spatial folds' models, so that the map is made by the models that were scored."""
     unlabelled = ~ids.isin(folds.parcel_id)
@@ -72,11 +83,14 @@ def out_of_fold(ids: Index, folds: DataFrame, predict: Predictor) -> tuple[DataF
         fold = members.set_index("parcel_id").fold.reindex(ids).to_numpy()
         for held in sorted(set(members.fold) - {TRAIN_ONLY}):
             test = (fold == held) | (unlabelled & (split == "spatial"))
-            jobs.append((split, ~unlabelled & (fold != held), test))
+            train = ~unlabelled & (may_train or np.logical_not)(fold == held)
+            if not train.any():
+                raise NoData("a fold leaves no labels to train on")
+            jobs.append((split, train, test, fold))
     results = on_all_cores(one_thread(lambda job: predict(*job[1:])), jobs)
     keys = [
         DataFrame({"split": np.where(unlabelled[test], UNLABELLED, split), "parcel_id": ids[test]})
-        for split, _, test in jobs
+        for split, _, test, _ in jobs
     ]
     index = pd.MultiIndex.from_frame(pd.concat(keys))
     means = DataFrame(np.concatenate(results), index).groupby(level=[0, 1]).mean()

@@ -4,16 +4,18 @@ import numpy as np
 import pandas as pd
 from geopandas import GeoDataFrame
 from numpy import ndarray
-from pandas import DataFrame
+from pandas import DataFrame, Series
+from scipy.spatial import cKDTree
 
 from ufz_core.errors import NoData, UfzError
-from ufz_core.geometry import coordinates, to_metric
+from ufz_core.geometry import centres_of
 
 MIN_LABELS = 30
 FOLDS = 5
 TRAIN_ONLY = -1  # the fold of a parcel that is never held out
 _CELL_M = 1_000
 _MIN_CELLS = 4 * FOLDS
+_REACH_M = 2_000
 
 
 def make_folds(
@@ -36,8 +38,8 @@ def make_folds(
     if parcel_labels.fold.notna().any():
         spatial = _given(parcel_labels)
     else:
-        labelled = to_metric(parcels).set_index("parcel_id").loc[parcel_labels.parcel_id]
-        spatial = spatial_folds(coordinates(labelled), seed=seed)
+        row = pd.Index(parcels.parcel_id).get_indexer(parcel_labels.parcel_id)
+        spatial = spatial_folds(centres_of(parcels)[row], seed=seed)
     lot = np.random.default_rng(seed).permutation(len(parcel_labels))
     random = np.where(lot < train_share * len(lot), TRAIN_ONLY, 0) if train_share else lot % FOLDS
     ids = parcel_labels[["parcel_id"]]
@@ -46,22 +48,36 @@ def make_folds(
     )
 
 
-def spatial_folds(points: ndarray, *, seed: int, folds: int = FOLDS) -> ndarray:
-    """Whole cells of 1 km, dealt so that the folds are about equally large.
-
-    Cells shrink until there are enough of them and none outweighs a fold.
-    """
-    for size_m in _CELL_M * 0.75 ** np.arange(30):
-        cells = np.floor(points / size_m) @ [1, 1j]
-        _, cell, counts = np.unique(cells, return_inverse=True, return_counts=True)
-        if len(counts) >= min(_MIN_CELLS, len(points)) and counts.max() <= len(points) / folds:
-            break
+def spatial_folds(points: ndarray, *, seed: int) -> ndarray:
+    """Whole cells, dealt so that the folds are about equally large."""
+    cell = spatial_cells(points)
+    counts = np.bincount(cell)
     order = np.random.default_rng(seed).permutation(len(counts))
-    fold_of, filled = np.zeros(len(counts), dtype=int), np.zeros(folds)
+    fold_of, filled = np.zeros(len(counts), dtype=int), np.zeros(FOLDS)
     for next_cell in order[np.argsort(-counts[order], kind="stable")]:
         fold_of[next_cell] = filled.argmin()
         filled[filled.argmin()] += counts[next_cell]
     return fold_of[cell]
+
+
+def spatial_cells(points: ndarray) -> ndarray:
+    """Each point's cell of 1 km. Cells shrink until there are enough and none outweighs a fold."""
+    for size_m in _CELL_M * 0.75 ** np.arange(30):
+        cells = np.floor(points / size_m) @ [1, 1j]
+        _, cell, counts = np.unique(cells, return_inverse=True, return_counts=True)
+        if len(counts) >= min(_MIN_CELLS, len(points)) and counts.max() <= len(points) / FOLDS:
+            break
+    return cell
+
+
+def beyond(centres: ndarray, held_out: ndarray, *, buffer_m: float) -> ndarray:
+    """The parcels farther than the buffer from every held-out one."""
+    return cKDTree(centres[held_out]).query(centres, distance_upper_bound=buffer_m)[0] > buffer_m
+
+
+def near_labels(centres: ndarray, labelled: Series) -> ndarray:
+    """Which parcels the scores speak for: those within 2 km of a label."""
+    return ~beyond(centres, labelled.to_numpy(), buffer_m=_REACH_M)
 
 
 def _given(parcel_labels: DataFrame) -> ndarray:

@@ -1,38 +1,85 @@
 """How well predictions match labels."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
+from geopandas import GeoDataFrame
 from numpy import ndarray
 from numpy.typing import ArrayLike
-from pandas import DataFrame
+from pandas import DataFrame, Series
+
+from ufz_core.geometry import centres_of
+from ufz_core.zoning.folds import near_labels, spatial_cells
+
+RANDOM, HARD = "random", "hard"  # how `ufz suggest` marks its parcels
+_RESAMPLES = 400
+_BINS = 10
 
 
 def score_methods(
     predictions: Mapping[str, DataFrame],
     parcel_labels: DataFrame,
-    parcels: DataFrame,
+    parcels: GeoDataFrame,
     *,
     covered_only: bool = False,
+    seed: int = 0,
 ) -> DataFrame:
     """One row for each method and split, over all its folds pooled."""
+    sample, judges = representative(parcel_labels)
+    centres = centres_of(parcels)
+    row = pd.Index(parcels.parcel_id).get_indexer(judges.parcel_id)
+    judges = judges.assign(area_m2=parcels.area_m2.array[row], cell=spatial_cells(centres[row]))
     rows = []
-    for method, table in predictions.items():
-        for split, held_out in table.merge(parcel_labels, on="parcel_id").groupby("split"):
-            scored = held_out[held_out.has_vector] if covered_only else held_out
-            if len(scored):
-                about = {"method": method, "split": split, "parcels": len(scored)}
-                figures = measures(confusion(scored.label, scored.predicted).to_numpy())
-                rows.append(about | figures | {"coverage": held_out.has_vector.mean()})
-    return DataFrame(rows).assign(labelled_share=len(parcel_labels) / len(parcels))
+    for method, split, held_out in _held_out(predictions, judges):
+        scored = held_out[held_out.has_vector] if covered_only else held_out
+        if len(scored):
+            right = scored.label == scored.predicted
+            rows.append(
+                {"method": method, "split": split, "parcels": len(scored)}
+                | measures(confusion(scored.label, scored.predicted).to_numpy())
+                | _intervals(scored, seed)
+                | {
+                    "coverage": held_out.has_vector.mean(),
+                    "area_accuracy": np.average(right, weights=scored.area_m2),
+                    "calibration_error": calibration_error(scored.confidence, right),
+                }
+            )
+    return DataFrame(rows).assign(
+        sample=sample,
+        labelled_share=len(parcel_labels) / len(parcels),
+        labelled_reach=near_labels(centres, parcels.parcel_id.isin(judges.parcel_id)).mean(),
+    )
+
+
+def score_classes(
+    predictions: Mapping[str, DataFrame], parcel_labels: DataFrame, *, covered_only: bool = False
+) -> DataFrame:
+    """One row for each method, split and class."""
+    tables = []
+    for method, split, held_out in _held_out(predictions, representative(parcel_labels)[1]):
+        scored = held_out[held_out.has_vector] if covered_only else held_out
+        if len(scored):
+            matrix = confusion(scored.label, scored.predicted)
+            table = class_measures(matrix).assign(parcels=matrix.sum(axis=1))
+            tables.append(table.reset_index(names="label").assign(method=method, split=split))
+    return pd.concat(tables)
+
+
+def representative(parcel_labels: DataFrame) -> tuple[str, DataFrame]:
+    """The labels to score on, and what they are. Hard cases do not represent the city."""
+    marks = parcel_labels["sample"]
+    if (marks == RANDOM).any():
+        return "random sample", parcel_labels[marks == RANDOM]
+    if (marks != HARD).any():
+        return "all labels", parcel_labels[marks != HARD]
+    return "hard cases", parcel_labels
 
 
 def confusion(labels: ArrayLike, predicted: ArrayLike) -> DataFrame:
     """Counts of parcels, with labels down and predictions across."""
-    codes, classes = pd.factorize(np.concatenate([labels, predicted]), sort=True)
-    label, prediction = codes.reshape(2, -1)
-    counts = np.bincount(label * len(classes) + prediction, minlength=len(classes) ** 2)
+    cell, classes = _cells(labels, predicted)
+    counts = np.bincount(cell, minlength=len(classes) ** 2)
     return DataFrame(counts.reshape(len(classes), -1), index=classes, columns=classes)
 
 
@@ -58,3 +105,46 @@ def class_measures(matrix: DataFrame) -> DataFrame:
             "f1": 2 * hits / (labelled + predicted),
         }
     )
+
+
+def reliability(confidence: Series, right: Series) -> DataFrame:
+    """For each tenth of the confidence scale: its parcels, their confidence and their accuracy."""
+    bins = DataFrame({"confidence": confidence, "accuracy": right}).groupby(
+        np.minimum(confidence * _BINS // 1, _BINS - 1)
+    )
+    return bins.mean().assign(parcels=bins.size())
+
+
+def calibration_error(confidence: Series, right: Series) -> float:
+    """The expected calibration error: the mean gap between confidence and accuracy."""
+    bins = reliability(confidence, right)
+    return float(np.average(abs(bins.confidence - bins.accuracy), weights=bins.parcels))
+
+
+def _held_out(
+    predictions: Mapping[str, DataFrame], labels: DataFrame
+) -> Iterator[tuple[str, str, DataFrame]]:
+    for method, table in predictions.items():
+        for split, held_out in table.merge(labels, on="parcel_id").groupby("split"):
+            yield method, split, held_out
+
+
+def _cells(labels: ArrayLike, predicted: ArrayLike) -> tuple[ndarray, ndarray]:
+    codes, classes = pd.factorize(np.concatenate([labels, predicted]), sort=True)
+    label, prediction = codes.reshape(2, -1)
+    return label * len(classes) + prediction, classes
+
+
+def _intervals(scored: DataFrame, seed: int) -> dict[str, float]:
+    """95% intervals. Neighbours err together, so whole spatial cells are resampled."""
+    pair, classes = _cells(scored.label, scored.predicted)
+    cell, cells = pd.factorize(scored.cell, sort=True)
+    draws = np.random.default_rng(seed).integers(len(cells), size=(_RESAMPLES, len(cells)))
+    figures = []
+    for draw in draws:
+        counts = np.bincount(pair, np.bincount(draw, minlength=len(cells))[cell], len(classes) ** 2)
+        figures.append(measures(counts.reshape(len(classes), -1)))
+    ends = DataFrame(figures).quantile([0.025, 0.975]).set_axis(["low", "high"])
+    return {
+        f"{name}_{end}": ends[name][end] for name in ("accuracy", "kappa") for end in ends.index
+    }

@@ -14,7 +14,7 @@ from ufz_core.errors import NoData
 from ufz_core.threads import on_all_cores
 from ufz_core.zoning.classify import forest
 from ufz_core.zoning.folds import MIN_LABELS
-from ufz_core.zoning.scores import class_measures, measures
+from ufz_core.zoning.scores import class_measures, confusion, measures, representative
 
 COLUMNS = ["case", "measure", "subject", "predicted", "mean", "deviation"]
 
@@ -89,9 +89,13 @@ def best_forest(grid: DataFrame) -> dict[str, int]:
     return {"max_features": int(best.case), "trees": int(best.subject)}
 
 
-def as_rows(figures: Mapping[str, Mapping[str, float]]) -> DataFrame:
-    """Single figures, by case and measure."""
-    rows = [(c, m, None, None, v, None) for c, found in figures.items() for m, v in found.items()]
+def scored(predictions: Mapping[str, DataFrame], parcel_labels: DataFrame) -> DataFrame:
+    """The overall measures of each case's predictions."""
+    rows = []
+    for case, table in predictions.items():
+        both = table.merge(representative(parcel_labels)[1], on="parcel_id")
+        figures = measures(confusion(both.label, both.predicted).to_numpy())
+        rows += [(case, name, None, None, value, None) for name, value in figures.items()]
     return DataFrame(rows, columns=COLUMNS)
 
 
@@ -99,4 +103,5 @@ def _samples(embedding: DataFrame, parcel_labels: DataFrame) -> tuple[ndarray, n
     labelled = embedding.merge(parcel_labels, on="parcel_id")
     if len(labelled) < MIN_LABELS:
         raise NoData(f"fewer than {MIN_LABELS} labelled parcels have a vector")
-    return as_matrix(labelled), *pd.factorize(labelled.label, sort=True)
+    codes, classes = pd.factorize(labelled.label, sort=True)
+    return as_matrix(labelled), codes, classes

@@ -4,7 +4,8 @@ from importlib import import_module
 
 from ufz_dagster.steps import STEPS
 
-for _stage in "layers parcels corpora cover methods analyses zoning studies report".split():
+_STAGES = "layers parcels corpora cover features methods analyses zoning history studies report"
+for _stage in _STAGES.split():
     import_module(f"{__name__}.{_stage}")
 
 __all__ = ["STEPS"]

@@ -15,6 +15,7 @@ from ufz_core.sources.locate import require_overlap
 from ufz_core.sources.pois import read_pois
 from ufz_core.sources.roads import read_roads
 from ufz_core.tables import Noted
+from ufz_dagster.history import History
 from ufz_dagster.steps import city_asset
 
 S = TypeVar("S")
@@ -34,11 +35,17 @@ def boundary(city: City, roads: GeoDataFrame) -> GeoDataFrame:
     return study_area(city.outline, roads)
 
 
-@city_asset(group="layers", settings=["pois", "labelled_by_osm"], checks=[on_the_globe])
-def pois(city: City, boundary: GeoDataFrame) -> Noted:
+def whole_dump(table: GeoDataFrame, history: History, boundary: GeoDataFrame) -> str | None:
+    """The dump has lost no large part of the last one's POIs, no major category and no district."""
+    return history.hold_back(table, boundary) if len(table) else None
+
+
+@city_asset(group="layers", settings=["pois", "labelled_by_osm"], checks=[on_the_globe, whole_dump])
+def pois(city: City, history: History, boundary: GeoDataFrame) -> Noted:
     """One row per cleaned point of interest."""
     source = _given(city.pois, "POIs")
-    return _noted(read_pois(source, labelled_by_osm=city.labelled_by_osm), boundary)
+    table, notes = _noted(read_pois(source, labelled_by_osm=city.labelled_by_osm), boundary)
+    return Noted(table, notes | {"cleaning": history.cleaning, "dump": history.current})
 
 
 @city_asset(group="layers", settings=["land_cover", "labelled_by_osm"], checks=[on_the_globe])

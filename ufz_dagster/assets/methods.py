@@ -1,4 +1,6 @@
-"""The papers' methods. Each function is an embedding; its clusters and predictions come with it."""
+"""The methods. Each function is an embedding; its clusters and predictions come with it."""
+
+from typing import Any
 
 from geopandas import GeoDataFrame
 from pandas import DataFrame
@@ -6,10 +8,13 @@ from pandas import DataFrame
 from ufz_core import tables
 from ufz_core.city import City
 from ufz_core.embeddings import dmr as dmr_model
+from ufz_core.embeddings import fused as fused_model
 from ufz_core.embeddings import lda as lda_model
 from ufz_core.embeddings import rang as rang_model
 from ufz_core.embeddings import tfidf as tfidf_model
+from ufz_core.embeddings.vectors import as_features, named
 from ufz_core.embeddings.word2vec import parcel_means
+from ufz_core.geometry import centres_of
 from ufz_core.tables import Noted
 from ufz_core.zoning.classify import cross_predict
 from ufz_dagster.assets.corpora import TYPES
@@ -17,7 +22,7 @@ from ufz_dagster.registry import method
 from ufz_dagster.steps import city_asset
 
 DMR_KS = range(3, 20)
-RANG_FOREST = {"trees": 500, "max_features": 8}
+RANG_FOREST: dict[str, Any] = {"trees": 500, "max_features": 8}
 
 
 @city_asset(group="predictions", needs=["folds"])
@@ -74,3 +79,10 @@ def dmr(
 def rang(rang_indices: DataFrame) -> Noted:
     """One row per parcel: the 32 indices of its land-cover graph."""
     return rang_model.embed(rang_indices)
+
+
+@method(needs=["fused_features"], own_classifier=True)
+def fused(notes: dict[str, Any], parcels: GeoDataFrame, fused_features: DataFrame) -> Noted:
+    """One row per parcel: every layer's features and those of its neighbourhood, on one scale."""
+    features = as_features(fused_features, notes["fused_features"])
+    return named(fused_model.embed(features, centres_of(parcels)))

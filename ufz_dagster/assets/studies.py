@@ -1,23 +1,31 @@
 """The papers' long protocols. Each is an asset of its own, so that a study resumes."""
 
+from functools import partial
 from itertools import combinations
 from typing import Any
 
 import pandas as pd
+from geopandas import GeoDataFrame
 from pandas import DataFrame
 
 from ufz_core.city import City
 from ufz_core.embeddings.rang import GRAPH_INDICES
-from ufz_core.embeddings.vectors import as_embedding, as_matrix
+from ufz_core.embeddings.vectors import as_embedding, as_features, as_matrix
 from ufz_core.embeddings.word2vec import parcel_means, train
-from ufz_core.zoning import study
+from ufz_core.geometry import centres_of
+from ufz_core.zoning import fused, study
+from ufz_core.zoning.classify import MayTrain, cross_predict, forest
+from ufz_core.zoning.folds import beyond
 from ufz_dagster.assets.corpora import TYPES
 from ufz_dagster.assets.methods import RANG_FOREST
+from ufz_dagster.registry import METHODS
 from ufz_dagster.steps import STUDY, city_asset
 
 _MODES = {"single": 1, "pair": 2, "triple": 3, "quadruple": 4}
 _DIMENSIONS = [10, 50, 100, 150, 200, 250, 300]
 _BASELINES = {name: f"{name}_embedding" for name in ("tfidf", "lda", "word2vec", "block2vec")}
+_EMBEDDINGS = {name: f"{name}_embedding" for name in METHODS}
+_BUFFER_M = 500
 
 
 @city_asset(group=STUDY, needs=["parcel_labels", "path_corpus"])
@@ -52,7 +60,10 @@ def _splits(
     repeats: int,
     **options: Any,
 ) -> DataFrame:
-    protocol = {"train_share": train_share, "repeats": city.study.repeats or repeats}
+    protocol: dict[str, Any] = {
+        "train_share": train_share,
+        "repeats": city.study.repeats or repeats,
+    }
     return study.repeated_splits(case, embedding, labels, seed=city.seed, **protocol | options)
 
 
@@ -140,3 +151,49 @@ def rang_study(
         options = RANG_FOREST | {"parts": names[chosen]}
         cases.append(_splits(city, case, vectors, parcel_labels, 0.3, 30, **options))
     return pd.concat(cases)
+
+
+def _by_one_forest(
+    city: City,
+    embeddings: dict[str, DataFrame],
+    parcels: DataFrame,
+    labels: DataFrame,
+    folds: DataFrame,
+    may_train: MayTrain | None = None,
+) -> dict[str, DataFrame]:
+    model = forest(seed=city.seed, class_weight="balanced", min_samples_leaf=2)
+    spatial = folds[folds.split == "spatial"]
+    return {
+        name: cross_predict(vectors, parcels, labels, spatial, model, may_train).table
+        for name, vectors in embeddings.items()
+        if len(vectors)
+    }
+
+
+@city_asset(group=STUDY, parents=_EMBEDDINGS, needs=["folds"], settings=["seed"])
+def same_classifier_study(
+    city: City, parcels: DataFrame, parcel_labels: DataFrame, folds: DataFrame, **vectors: DataFrame
+) -> DataFrame:
+    """One row per method and measure, with one and the same forest on every method's features."""
+    return study.scored(_by_one_forest(city, vectors, parcels, parcel_labels, folds), parcel_labels)
+
+
+@city_asset(group=STUDY, parents=_EMBEDDINGS, needs=["folds"], settings=["seed"])
+def buffer_study(
+    city: City,
+    notes: dict[str, Any],
+    parcels: GeoDataFrame,
+    parcel_labels: DataFrame,
+    label_shares: DataFrame,
+    folds: DataFrame,
+    **vectors: DataFrame,
+) -> DataFrame:
+    """One row per method and measure, with no training parcel within 500 m of a held-out one."""
+    apart = partial(beyond, centres_of(parcels), buffer_m=_BUFFER_M)
+    embedding = as_features(vectors.pop("fused"), notes["fused_embedding"])
+    predictions = _by_one_forest(city, vectors, parcels, parcel_labels, folds, apart)
+    spatial = folds[folds.split == "spatial"]
+    predictions["fused"], _ = fused.cross_predict(
+        embedding, parcel_labels, label_shares, spatial, seed=city.seed, may_train=apart
+    )
+    return study.scored(predictions, parcel_labels)

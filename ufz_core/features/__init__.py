@@ -1,0 +1,1 @@
+"""What each layer says about a parcel, as named numbers for the fused model."""

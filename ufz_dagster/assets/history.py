@@ -1,0 +1,79 @@
+"""Dumps over time, and what changed between them."""
+
+from typing import Any
+
+import pandas as pd
+from geopandas import GeoDataFrame
+from pandas import DataFrame
+
+from ufz_core.city import City
+from ufz_core.errors import NoData
+from ufz_core.parcels.contents import assign_pois
+from ufz_core.zoning import change
+from ufz_dagster.history import History, Review
+from ufz_dagster.steps import city_asset, replay
+from ufz_dagster.warehouse import Stamp, Stored
+
+
+@city_asset(group="history", settings=["poi_dumps", "accept_dumps"])
+def dumps(city: City, history: History, pois: GeoDataFrame, boundary: GeoDataFrame) -> DataFrame:
+    """One row per dated POI dump, archived unless it is held back."""
+    if not city.poi_dumps and not history.dumps():
+        raise NoData("the city has no dated dumps: put {date} in the path of its POIs")
+
+    def row(review: Review) -> dict[str, Any]:
+        if review.pois:
+            history.keep("pois", review.dump, review.pois)
+        count = len(review.pois.content) if review.pois else 0
+        return {"dump": review.dump, "pois": count, "held_back": review.complaint}
+
+    rows = [row(review) | {"current": False} for review in history.earlier(boundary)]
+    if dump := history.current:
+        newest = Review(dump, history.stamped(pois, city.poi_dumps[dump]))
+        rows.append(row(newest) | {"current": True})
+    return DataFrame(rows).sort_values("dump")
+
+
+@city_asset(group="history", needs=["dumps"])
+def zone_history(
+    history: History, stamps: dict[str, Stamp], dumps: DataFrame, zones: GeoDataFrame
+) -> GeoDataFrame:
+    """One row per dump and parcel: its function when that dump was the newest.
+
+    A dump that arrived late is given the zones that it yields with today's other layers.
+    """
+    tables = []
+    for dump, is_current in dumps[dumps.pois > 0][["dump", "current"]].to_numpy():
+        pois, kept = history.load("pois", dump), history.load("zones", dump)
+        assert pois is not None
+        about = {"pois": pois.stamp.fingerprint}
+        if not kept or kept.stamp.notes != about or (is_current and dump == history.dumps()[-1]):
+            kept = Stored(zones, stamps["zones"])
+            if not is_current:
+                kept = replay("zones", history.city, history.warehouse, pois=pois)
+            history.keep(
+                "zones", dump, Stored(kept.content, Stamp(kept.stamp.fingerprint, {}, about))
+            )
+        tables.append(
+            kept.content.assign(dump=dump, revision=len(history.revisions("zones", dump)))
+        )
+    return pd.concat(tables)
+
+
+@city_asset(group="history", needs=["dumps"], settings=["activities"])
+def zone_changes(
+    city: City, history: History, dumps: DataFrame, zones: GeoDataFrame, boundary: GeoDataFrame
+) -> DataFrame:
+    """One row per parcel whose function changed from one dump to the next."""
+    placed = (
+        (dump, assign_pois(zones, pois.content, boundary))
+        for dump in dumps.dump
+        if (pois := history.load("pois", dump)) and pois.stamp.notes["cleaning"] == history.cleaning
+    )
+    return change.find_changes(zones, placed, city.activities)
+
+
+@city_asset(group="history", needs=["zone_changes"])
+def zone_transitions(zone_changes: DataFrame, parcels: DataFrame) -> DataFrame:
+    """One row per pair of dumps and of functions: the parcels that went from one to the other."""
+    return change.transitions(zone_changes, parcels)

@@ -1,0 +1,63 @@
+"""The Dagster instance that the command line and the UI share, and the runs recorded in it."""
+
+import sqlite3
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import dagster as dg
+from sqlalchemy.exc import DBAPIError
+
+from ufz_core.errors import UfzError
+from ufz_dagster.folders import broker_url, cities_folder, prepare_dagster_home, warehouse_folder
+from ufz_dagster.warehouse import Warehouse
+
+PARTITIONS, CITY_TAG = "city", "dagster/partition"
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+@contextmanager
+def open_instance() -> Iterator[dg.DagsterInstance]:
+    """The instance, with every city as a partition."""
+    warehouse = Warehouse(warehouse_folder())
+    warehouse.require_known_format()
+    try:
+        with warehouse.lock("_instance"):  # two processes must not both create its tables
+            prepare_dagster_home()
+            instance = dg.DagsterInstance.get()
+            instance.add_dynamic_partitions(PARTITIONS, warehouse.tended(cities_folder()))
+        with instance:
+            yield instance
+    except (DBAPIError, sqlite3.Error) as error:
+        cause = str(error).splitlines()[0]
+        raise UfzError(f"Dagster cannot keep its records: {cause}. Is the disk full?") from None
+
+
+def execute(city: str, names: list[str]) -> tuple[list[str], list[str]]:
+    """Materialize assets. The answer is those that were built, and what went wrong."""
+    from ufz_dagster import definitions
+
+    keys, tags = [dg.AssetKey(name) for name in names], {CITY_TAG: city}
+    with open_instance() as instance, warnings.catch_warnings():
+        warnings.simplefilter("ignore", dg.BetaWarning)
+        result: dg.ExecuteInProcessResult | dg.JobExecutionResult
+        if broker_url():
+            job = dg.reconstructable(definitions.everything)
+            result = dg.execute_job(job, instance, _QUIET, tags, asset_selection=keys)
+        else:
+            result = definitions.everything().execute_in_process(
+                _QUIET, instance, city, raise_on_error=False, asset_selection=keys
+            )
+        built = [str(event.step_key) for event in result.get_step_success_events()]
+        return built, [] if result.success else failures(instance, result.run_id)
+
+
+def failures(instance: dg.DagsterInstance, run_id: str) -> list[str]:
+    """Why a run did not succeed."""
+    errors = []
+    for entry in instance.all_logs(run_id, dg.DagsterEventType.STEP_FAILURE):
+        failure = entry.get_dagster_event().step_failure_data
+        known = failure.user_failure_data
+        cause = known.description if known else failure.error and failure.error.to_string()
+        errors.append(f"{entry.step_key}: {cause}")
+    return errors or ["the run was interrupted; the next one finishes it"]
