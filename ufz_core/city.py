@@ -16,6 +16,7 @@ from ufz_core.sources.paths import dumps_of, is_osm
 
 SLUG = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
 _UNQUOTED = re.compile(r"^[^\"'\n]+", re.MULTILINE)  # text copied from a page has hard spaces there
+AGREEMENT_WITH_OSM = "agreement with OSM"
 OSM_LAYERS = ("pois", "roads", "land_cover", "labels")
 
 
@@ -43,6 +44,7 @@ class City(s.Section):
     bikes: s.BikeSource | None = None
     land_cover: s.CoverSource | None = None
     labels: s.LabelSource | None = None
+    extra_labels: s.LabelSource | None = None
     parcels: s.ParcelSettings = s.ParcelSettings()
 
     word2vec: s.Word2VecSettings = s.Word2VecSettings()
@@ -95,11 +97,18 @@ class City(s.Section):
         return self.title or self.name.replace("_", " ").title()
 
     @property
+    def credit(self) -> str:
+        """Whom the data is from. OpenStreetMap's licence asks for its line wherever it is used."""
+        sources = [getattr(self, layer) for layer in OSM_LAYERS]
+        from_osm = any(source and is_osm(source.path) for source in sources)
+        return " ".join([*["© OpenStreetMap contributors, ODbL."] * from_osm, *self.credits])
+
+    @property
     def scores_measure(self) -> str:
         """What a score of this city may be called."""
         if self.synthetic:
             return "recovery of a synthetic city"
-        return "agreement with OSM" if self.labelled_by_osm else "accuracy"
+        return AGREEMENT_WITH_OSM if self.labelled_by_osm else "accuracy"
 
     @property
     def outline(self) -> s.Source | None:

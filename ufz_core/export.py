@@ -8,6 +8,8 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame, Series
 
 from ufz_core.errors import UfzError
+from ufz_core.report.colours import colours_of
+from ufz_core.report.qgis import add_style
 from ufz_core.spreadsheet import as_text
 
 
@@ -23,6 +25,8 @@ def write_table(table: DataFrame, file: Path, *, name: str) -> None:
         raise UfzError(f"Cannot write a {kind!r} file. Use .gpkg, .geojson, .parquet or .csv.")
     elif isinstance(table, GeoDataFrame):
         table.to_file(file, layer=name)
+        if kind == ".gpkg" and "function" in table:
+            add_style(file, name, "function", colours_of(table.function))
     else:
         raise UfzError(f"{name} has no geometry. Export it as .csv or .parquet.")
 

@@ -13,12 +13,14 @@ from ufz_core.city import load_city
 from ufz_core.errors import UfzError
 from ufz_dagster.folders import broker_url, cities_folder, warehouse_folder
 from ufz_dagster.instance import CITY_TAG, PARTITIONS
+from ufz_dagster.planner import targets
 from ufz_dagster.previews import metadata_of
-from ufz_dagster.steps import Step
+from ufz_dagster.steps import STUDY, Step
 from ufz_dagster.views import rebuild_views
 from ufz_dagster.warehouse import Stored, Warehouse
 
 CITIES = dg.DynamicPartitionsDefinition(name=PARTITIONS)
+_TO_ZONES = targets(["zones"])
 warnings.filterwarnings("ignore", "Specifying a partitions_def on an AssetCheckSpec")
 
 
@@ -31,6 +33,8 @@ def as_asset(step: Step) -> dg.AssetsDefinition:
         group_name=step.group,
         code_version=str(step.version),
         ins={parent: dg.AssetIn(parent) for parent in step.parents.values()},
+        deps=step.optional,
+        op_tags={"dagster/priority": _priority(step)},
         partitions_def=CITIES,
         check_specs=[
             dg.AssetCheckSpec(
@@ -59,6 +63,11 @@ def as_asset(step: Step) -> dg.AssetsDefinition:
             raise dg.Failure(" ".join(filter(None, complaints.values())), allow_retries=False)
 
     return asset
+
+
+def _priority(step: Step) -> int:
+    """Zones first and studies last."""
+    return 1 if step.name in _TO_ZONES else -1 if step.group == STUDY else 0
 
 
 class WarehouseIOManager(dg.IOManager):

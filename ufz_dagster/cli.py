@@ -16,6 +16,13 @@ from ufz_dagster.folders import cities_folder, warehouse_folder
 _FILE = click.Path(path_type=Path)
 
 
+def _city_name(name: str) -> str:
+    from ufz_core.city import check_name
+
+    check_name(name)
+    return name
+
+
 class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         try:
@@ -45,7 +52,7 @@ def demo() -> None:
 
 
 @main.command()
-@click.argument("city")
+@click.argument("city", type=_city_name)
 @click.argument("file", type=_FILE, required=False)
 def add(city: str, file: Path | None) -> None:
     """Start a city from an OSM extract or a POI file.
@@ -59,27 +66,26 @@ def add(city: str, file: Path | None) -> None:
 
 
 @main.command()
-@click.argument("city")
+@click.argument("city", type=_city_name)
 def check(city: str) -> None:
     """Read a city's files and say what was understood."""
-    from ufz_core.city import check_name, load_city
+    from ufz_core.city import load_city
     from ufz_dagster.summaries import check_sources
     from ufz_dagster.warehouse import Warehouse
 
-    check_name(city)
     for line in check_sources(load_city(cities_folder() / city), Warehouse(warehouse_folder())):
         click.echo(line)
 
 
 @main.command()
-@click.argument("cities", nargs=-1)
+@click.argument("cities", type=_city_name, nargs=-1)
 @click.option("--all", "every", is_flag=True, help="Run every city.")
 @click.option("--select", multiple=True, metavar="ASSET", help="Stop at this asset. Repeatable.")
 @click.option("--force", is_flag=True, help="Recompute even what is up to date.")
 @click.option("--study", is_flag=True, help="Add the papers' long protocols.")
 def run(cities: tuple[str, ...], every: bool, **options: Any) -> None:
     """Bring cities up to date."""
-    from ufz_core.city import check_name, city_names
+    from ufz_core.city import city_names
     from ufz_dagster.warehouse import Warehouse
 
     names = (
@@ -90,8 +96,6 @@ def run(cities: tuple[str, ...], every: bool, **options: Any) -> None:
     if not names:
         known = ", ".join(city_names(cities_folder())) or "none yet; see `ufz add`"
         raise UfzError(f"Name a city, or use --all. Cities in {cities_folder()}: {known}.")
-    for name in names:
-        check_name(name)
     _run(names, **options)
 
 
@@ -122,64 +126,41 @@ def sql(query: str, as_csv: bool) -> None:
 
 
 @main.command()
-@click.argument("city")
+@click.argument("city", type=_city_name)
 @click.argument("file", type=_FILE)
 @click.option("--table", default="zones", show_default=True, help="The table to write.")
 def export(city: str, file: Path, table: str) -> None:
-    """Write a city's zones as .gpkg, .geojson, .parquet or .csv."""
-    from ufz_core.city import check_name
-    from ufz_core.export import write_table
-    from ufz_dagster.files import replacing
-    from ufz_dagster.planner import targets
-    from ufz_dagster.warehouse import REPORT, Warehouse
+    """Write zones as .gpkg, .geojson, .parquet or .csv, or their map as .png, .svg or .pdf."""
+    from ufz_dagster.exports import export_city
 
-    check_name(city)
-    targets([table])
-    warehouse = Warehouse(warehouse_folder())
-    if table == REPORT:
-        raise UfzError(f"The report is a page already: {warehouse.path(REPORT, city)}")
-    rows = warehouse.read(table, city)
-    with replacing(file) as draft:
-        write_table(rows, draft, name=table)
-    click.echo(f"Wrote {len(rows):,} rows to {file}")
+    click.echo(f"Wrote {export_city(city, file, table)} to {file}")
 
 
 @main.command()
-@click.argument("city")
+@click.argument("city", type=_city_name)
 @click.argument("file", type=_FILE)
 @click.option("--count", type=click.IntRange(1, 300), default=100, show_default=True)
 def suggest(city: str, file: Path, count: int) -> None:
     """Write the parcels most worth labelling, as .csv, .gpkg, .geojson or .parquet.
 
-    Fill in the label column, and name the file under [labels] in city.toml.
+    Fill in the label column, and name the file as extra_labels in city.toml.
     """
-    from ufz_core.city import check_name
-    from ufz_core.export import labelling_form, write_table
-    from ufz_dagster.files import replacing
-    from ufz_dagster.warehouse import Warehouse
+    from ufz_dagster.exports import export_suggestions
 
-    check_name(city)
     if file.exists():
         raise UfzError(f"{file} exists, and may hold labels. Choose another name.")
     _run([city], select=["suggestions"])
-    parcels = Warehouse(warehouse_folder()).read("suggestions", city).head(count)
-    if parcels.empty:
-        raise UfzError(f"Every parcel of {city} has a label already.")
-    with replacing(file) as draft:
-        write_table(labelling_form(parcels, file.suffix), draft, name="labels")
-    click.echo(f"Wrote {len(parcels):,} parcels to {file}. Fill in its label column.")
+    click.echo(f"Wrote {export_suggestions(city, file, count)} to {file}. Fill in its labels.")
 
 
 @main.command()
-@click.argument("cities", nargs=-1)
+@click.argument("cities", type=_city_name, nargs=-1)
 def status(cities: tuple[str, ...]) -> None:
     """Show each city's dump, and what is stale or has failed."""
-    from ufz_core.city import check_name, city_names
+    from ufz_core.city import city_names
     from ufz_dagster.status import status_lines
     from ufz_dagster.warehouse import Warehouse
 
-    for name in cities:
-        check_name(name)
     if not (names := list(cities) or city_names(cities_folder())):
         raise UfzError(f"{cities_folder()} holds no city. Start with `ufz demo` or `ufz add`.")
     for line in status_lines(names, Warehouse(warehouse_folder())):
@@ -187,15 +168,14 @@ def status(cities: tuple[str, ...]) -> None:
 
 
 @main.command()
-@click.argument("city")
+@click.argument("city", type=_city_name)
 @click.option("--yes", is_flag=True, help="Do not ask.")
 def remove(city: str, yes: bool) -> None:
     """Delete a city's tables, history and partition. Its source files stay."""
-    from ufz_core.city import check_name, city_names
+    from ufz_core.city import city_names
     from ufz_dagster.status import remove_city
     from ufz_dagster.warehouse import Warehouse
 
-    check_name(city)
     warehouse = Warehouse(warehouse_folder())
     if city not in city_names(cities_folder()) and not any(warehouse.root.glob(f"*/city={city}")):
         raise UfzError(f"There is no city {city!r}. `ufz status` lists them.")

@@ -1,6 +1,8 @@
 """What Dagster's UI shows of each stored asset. Users' text is never rendered as Markdown."""
 
 import base64
+from functools import partial
+from pkgutil import resolve_name
 from typing import Any
 
 import dagster as dg
@@ -8,7 +10,13 @@ from pandas import DataFrame
 
 from ufz_dagster.warehouse import REPORT, Stored
 
-_MAPPED = ("parcels", "zones")
+_FIGURES = {  # by name, since importing matplotlib takes a second
+    "parcels": "picture:sketch",
+    "zones": "picture:sketch",
+    "scores": "charts:methods",
+    "cluster_rhythms": "charts:rhythms",
+    "type_map": "charts:type_map",
+}
 _ROWS = 10
 
 
@@ -16,6 +24,7 @@ def metadata_of(name: str, stored: Stored) -> dict[str, Any]:
     metadata = {
         key: dg.MetadataValue.json(note) if isinstance(note, dict | list) else note
         for key, note in stored.stamp.notes.items()
+        if note is not None
     }
     if name == REPORT:
         return metadata
@@ -23,12 +32,16 @@ def metadata_of(name: str, stored: Stored) -> dict[str, Any]:
     metadata["dagster/partition_row_count"] = metadata["rows"] = len(table)
     if len(table):
         metadata["preview"] = _preview(table.head(100 if name == "scores" else _ROWS))
-    if name in _MAPPED:
-        from ufz_core.report.picture import thumbnail
-
-        png = base64.b64encode(thumbnail(table)).decode()
-        metadata["map"] = dg.MetadataValue.md(f"![map](data:image/png;base64,{png})")
+    if len(table) and name in _FIGURES:
+        metadata["figure"] = _figure(name, table)
     return metadata
+
+
+def _figure(name: str, table: DataFrame) -> dg.MarkdownMetadataValue:
+    from ufz_core.report.drawing import rendered
+
+    png = rendered(partial(resolve_name(f"ufz_core.report.{_FIGURES[name]}"), table), "png")
+    return dg.MetadataValue.md(f"![{name}](data:image/png;base64,{base64.b64encode(png).decode()})")
 
 
 def _preview(rows: DataFrame) -> dg.TableMetadataValue:

@@ -50,8 +50,9 @@ def run_cities(
     busy = [city for city in cities if force or _is_stale(city, warehouse, names)]
     workers = min(len(busy), joblib.cpu_count())
     if workers > 1:
+        cores = 2 * joblib.cpu_count() // workers  # twice its share, for when others finish early
         with ThreadPoolExecutor(workers) as pool:
-            finished = list(pool.map(partial(_apart, run, joblib.cpu_count() // workers), busy))
+            finished = list(pool.map(partial(_apart, run, cores), busy))
     else:
         finished = list(map(run, busy))
     if not busy and warehouse.root.exists():

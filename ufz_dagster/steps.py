@@ -29,6 +29,7 @@ class Step:
     group: str
     compute: Callable[..., Any]
     parents: Mapping[str, str]  # table by parameter
+    optional: Sequence[str]
     needs: Sequence[str]
     settings: Sequence[str]
     learns_from: Sequence[str]
@@ -39,6 +40,7 @@ class Step:
         """A hash of all that the result depends on, given the parents' own."""
         own = {name: getattr(city, name) for name in self.settings}
         marks = [parents[name] for name in self.parents.values()]
+        marks += self._optional(city, parents, warehouse).values()
         lessons = [warehouse.stamp(t, other) for other in city.learn_from for t in self.learns_from]
         marks += [stamp.fingerprint if stamp else "missing" for stamp in lessons]
         return fingerprint([self.name, self.version, own, marks])
@@ -52,7 +54,10 @@ class Step:
                     raise NoData(
                         parents[parent].stamp.notes.get(EMPTY_BECAUSE, f"{parent} is empty")
                     )
-            result = _call(self.compute, self._arguments(city, parents, warehouse))
+            arguments = self._arguments(city, parents, warehouse)
+            for name in self._optional(city, ancestors, warehouse):
+                arguments[name] = warehouse.read(name, city.name)
+            result = _call(self.compute, arguments)
         except NoData as reason:
             result = Noted(tables.empty(self.name), {EMPTY_BECAUSE: str(reason)})
         content, notes = result if isinstance(result, Noted) else (result, {})
@@ -66,6 +71,19 @@ class Step:
         """What each check has against the table that `run` gave."""
         arguments = self._arguments(city, parents, warehouse) | {"table": table}
         return {check.__name__: _call(check, arguments) for check in self.checks}
+
+    def _optional(
+        self, city: City, marks: Mapping[str, str], warehouse: Warehouse
+    ) -> dict[str, str]:
+        """The fingerprints of the optional tables that are in `marks`, or in step with them."""
+        found = {}
+        for name in self.optional:
+            stamp = warehouse.stamp(name, city.name)
+            if name in marks:
+                found[name] = marks[name]
+            elif stamp and all(marks.get(a, mark) == mark for a, mark in stamp.ancestors.items()):
+                found[name] = stamp.fingerprint
+        return found
 
     def _arguments(
         self, city: City, parents: Mapping[str, Stored], warehouse: Warehouse
@@ -92,6 +110,7 @@ def city_asset(
     name: str | None = None,
     description: str | None = None,
     parents: Mapping[str, str] | None = None,
+    optional: Sequence[str] = (),
     needs: Sequence[str] = (),
     settings: Sequence[str] = (),
     learns_from: Sequence[str] = (),
@@ -104,6 +123,7 @@ def city_asset(
     the declared `settings`, `notes` and `stamps` those of the parents, `history` the city's
     archive, and `teachers` the `learns_from` tables of each city under `learn_from`. A check takes
     the result as `table`, and any of these. Where a table in `needs` is empty, so is the result.
+    An `optional` table is given where it exists and is in step, and is never built for this asset.
     Raise `version` whenever the same inputs come to give another result.
     """
 
@@ -116,6 +136,7 @@ def city_asset(
             group=group,
             compute=compute,
             parents={parameter: parameter for parameter in own} | dict(parents or {}),
+            optional=optional,
             needs=needs,
             settings=settings,
             learns_from=learns_from,

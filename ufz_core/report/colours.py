@@ -5,19 +5,20 @@ from itertools import cycle
 
 # The planners' usual hues, at lightnesses that keep them apart for colour-blind readers.
 USUAL = {
-    "residential": "#f6dd6d",
-    "commercial": "#d1372c",
-    "industrial": "#5e2d79",
-    "public": "#4f9bdc",
-    "green": "#8fcf9f",
-    "mixed": "#ee9a3a",
-    "unknown": "#d9d9d9",
+    "residential": "#f9e27a",
+    "commercial": "#c8281e",
+    "industrial": "#55257a",
+    "public": "#4a90e2",
+    "green": "#69b596",
+    "mixed": "#f0962e",
+    "unknown": "#d4d4d4",
 }
 OTHERS = (
     "#332288 #88ccee #117733 #ddcc77 #cc6677 #aa4499 #44aa99 #999933 #882255 #6699cc "
     "#e6842a #661100 #777777 #b5e08a #f2b5d4 #0b5d6b #c49a6c #9d8df1 #3d3d3d"
 ).split()
-WATER, ROAD = "#d5e6f2", "#9a9a9a"
+RAMP = ["#f3efc1", "#a9d3ad", "#55aab4", "#2f6fa3", "#253470"]
+WATER, ROAD, BLANK, INK = "#d3e6f3", "#8b8b8b", "#ebebe8", "#22303c"
 
 
 def colours_of(names: Iterable[str]) -> dict[str, str]:

@@ -15,6 +15,7 @@ class Account:
     files: list[str] = field(default_factory=list)
     columns: dict[str, str] = field(default_factory=dict)
     crs: set[str] = field(default_factory=set)
+    dated: str | None = None
     read: int = 0
     dropped: Counter[str] = field(default_factory=Counter)
     remarks: list[str] = field(default_factory=list)
@@ -47,6 +48,7 @@ class Account:
             "files": self.origin,
             "columns": self.columns,
             "crs": ", ".join(sorted(self.crs)),
+            "dated": self.dated,
             "rows_read": self.read,
             "rows_kept": self.kept,
             "rows_dropped": dict(self.dropped.most_common()),

@@ -20,6 +20,7 @@ from ufz_core.sources.locate import locate
 from ufz_core.sources.paths import RASTER, is_osm, suffix
 from ufz_core.sources.raster import read_raster
 from ufz_core.sources.reader import Raw, read_files, read_source
+from ufz_core.spreadsheet import GUARD
 
 # The numbers are ESA WorldCover's codes.
 _ALSO_KNOWN_AS = {
@@ -46,14 +47,17 @@ def read_land_cover(
     return _polygons([_cover(raw, source) for raw in raws], account, source, "land cover")
 
 
-def read_labels(source: LabelSource, boundary: GeoDataFrame) -> Layer:
-    """One row a labelled polygon or point."""
-    account = Account()
-    if is_osm(source.path):
-        raws = osm.labels(source.path, account)
-    else:
-        raws = _read_classified(source, boundary, account)
-    parts = [_labels(raw, source) for raw in raws]
+def read_labels(
+    source: LabelSource, boundary: GeoDataFrame, extra: LabelSource | None = None
+) -> Layer:
+    """One row a labelled polygon or point, from one source or two."""
+    account, parts = Account(), []
+    for each in filter(None, [source, extra]):
+        if is_osm(each.path):
+            raws = osm.labels(each.path, account)
+        else:
+            raws = _read_classified(each, boundary, account)
+        parts += [_labels(raw, each) for raw in raws]
     labels = _polygons(parts, account, source, "labels", keep_points=True).table
 
     # `Residential` and `residential` are one class, under its commonest spelling.
@@ -134,7 +138,7 @@ def _labels(raw: Raw, source: LabelSource) -> GeoDataFrame:
     fix = "Name it with column under [labels] in city.toml"
     cells = raw.need("label", columns.LABEL, source.column, fix=fix)
     folds = raw.find("fold", (), source.fold_column)
-    rows = DataFrame({"label": values.text(cells)})
+    rows = DataFrame({"label": values.text(cells).str.replace(GUARD, r"\1", regex=True)})
     rows["fold"] = Series(dtype="str") if folds is None else values.code(folds)
     marks = raw.find("sample", ["sample"])  # as `ufz suggest` writes it
     rows["sample"] = Series(dtype="str") if marks is None else values.code(marks)

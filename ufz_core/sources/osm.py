@@ -1,6 +1,7 @@
 """An OSM extract, split into raw layers. An object that gives a label gives no feature."""
 
 import warnings
+import zlib
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
@@ -79,6 +80,7 @@ def _layer(
     rows = DataFrame(select(objects))
     account.files += map(str, files)
     account.read += len(rows)
+    account.dated = _date_of(files[0])
     if labelled:
         rows = account.drop(rows, objects.label.reindex(rows.index).notna(), "gives a label")
     return [Raw(account.origin, rows, account, WGS84)]
@@ -121,6 +123,20 @@ def _read_pbf(file: File) -> GeoDataFrame:
         ]
     objects = pd.concat(frames, ignore_index=True)
     return objects.assign(id=objects.osm_type + "/" + objects.id.astype("str"))
+
+
+def _date_of(file: Path) -> str | None:
+    """The day that an extract's header gives for its data, if it gives one."""
+    from pyrosm.proto import fileformat_pb2, osmformat_pb2
+
+    if file.suffix.lower() != ".pbf":
+        return None
+    with file.open("rb") as pbf:
+        heading = fileformat_pb2.BlobHeader.FromString(pbf.read(int.from_bytes(pbf.read(4))))
+        blob = fileformat_pb2.Blob.FromString(pbf.read(heading.datasize))
+    header = osmformat_pb2.HeaderBlock.FromString(blob.raw or zlib.decompress(blob.zlib_data))
+    seconds = header.osmosis_replication_timestamp
+    return f"{pd.Timestamp(seconds, unit='s'):%Y-%m-%d}" if seconds else None
 
 
 def _meaning(objects: DataFrame, tags: osm_tags.Tags) -> Series:

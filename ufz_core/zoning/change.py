@@ -21,11 +21,10 @@ from ufz_core.features.nearby import tally
 from ufz_core.threads import one_thread
 from ufz_core.zoning.zones import UNKNOWN
 
-_SHIFT, _STRONG_SHIFT = 0.3, 0.6  # of the new function's probability, or the old one's
+_SHIFT, _STRONG_SHIFT = 0.2, 0.5  # of the new function's probability, or the old one's
 _CHANCE = 1e-3
 _LEAST_TURNOVER = 0.02
-_BALANCE = 1.0
-_C = 0.1
+_BALANCE = 0.7  # how far rare functions are weighted up
 
 
 class _Dump:
@@ -74,7 +73,7 @@ def _model(zones: DataFrame, counts: ndarray) -> Any:
     if functions.nunique() < 2:
         raise NoData("the city has fewer than two functions")
     weights = functions.map(functions.value_counts()) ** -_BALANCE
-    model = LogisticRegression(C=_C, max_iter=1_000)
+    model = LogisticRegression(C=0.1, max_iter=1_000)
     return model.fit(_features(counts, zones)[known], functions, weights / weights.mean())
 
 

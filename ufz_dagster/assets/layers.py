@@ -55,10 +55,11 @@ def land_cover(city: City, boundary: GeoDataFrame) -> Noted:
     return _noted(read_land_cover(source, boundary, labelled_by_osm=city.labelled_by_osm), boundary)
 
 
-@city_asset(group="layers", settings=["labels"], checks=[on_the_globe])
+@city_asset(group="layers", settings=["labels", "extra_labels"], checks=[on_the_globe])
 def labels(city: City, boundary: GeoDataFrame) -> Noted:
     """One row per polygon or point of known function."""
-    return _noted(read_labels(_given(city.labels, "labels"), boundary), boundary)
+    source = _given(city.labels or city.extra_labels, "labels")
+    return _noted(read_labels(source, boundary, city.labels and city.extra_labels), boundary)
 
 
 @city_asset(group="layers", settings=["bikes", "timezone"], checks=[on_the_globe])

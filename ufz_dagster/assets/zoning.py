@@ -7,7 +7,7 @@ import pandas as pd
 from geopandas import GeoDataFrame
 from pandas import DataFrame
 
-from ufz_core.city import City
+from ufz_core.city import AGREEMENT_WITH_OSM, City
 from ufz_core.embeddings.vectors import as_features, most_similar
 from ufz_core.geometry import centres_of
 from ufz_core.tables import Noted
@@ -166,7 +166,10 @@ def scores(
     table = score_methods(
         predictions, parcel_labels, parcels, covered_only=city.scores.covered_only, seed=city.seed
     )
-    return table.assign(measures=city.scores_measure)
+    table = table.assign(measures=city.scores_measure)
+    # Only the user's own labels mark a random sample.
+    own = (table.measures == AGREEMENT_WITH_OSM) & (table["sample"] == "random sample")
+    return table.assign(measures=table.measures.mask(own, "accuracy"))
 
 
 @city_asset(group="zones", parents=PREDICTIONS, needs=["majority"], settings=["scores"])
