@@ -32,8 +32,8 @@ def as_asset(step: Step) -> dg.AssetsDefinition:
         description=step.description,
         group_name=step.group,
         code_version=str(step.version),
-        ins={parent: dg.AssetIn(parent) for parent in step.parents.values()},
-        deps=step.optional,
+        # Loaded below: as inputs, each would cost Dagster more than most steps take.
+        deps=[*step.parents.values(), *step.optional],
         op_tags={"dagster/priority": _priority(step)},
         partitions_def=CITIES,
         check_specs=[
@@ -47,11 +47,12 @@ def as_asset(step: Step) -> dg.AssetsDefinition:
             for name, check in checks.items()
         ],
     )
-    def asset(context: dg.AssetExecutionContext, **parents: Any) -> Any:
+    def asset(context: dg.AssetExecutionContext) -> Any:
         logging.getLogger(__name__).info(step.name)
         with _as_failure():
             city = load_city(cities_folder() / context.partition_key)
             warehouse = Warehouse(warehouse_folder())
+            parents = {name: warehouse.load(name, city.name) for name in step.parents.values()}
             stored = step.run(city, parents, warehouse)
             complaints = step.complaints(stored.content, city, parents, warehouse)
         # A table that fails a check is never stored, so it can never count as fresh.

@@ -7,8 +7,9 @@ from pandas import DataFrame
 
 from ufz_core.city import City
 from ufz_core.tables import Noted
-from ufz_core.zoning.classify import cross_predict, forest
+from ufz_core.zoning.classify import cross_predict
 from ufz_core.zoning.clusters import Metric, cluster
+from ufz_core.zoning.forest import Forest
 from ufz_dagster.steps import F, city_asset
 
 METHODS: list[str] = []
@@ -74,8 +75,8 @@ def method(
             folds: DataFrame,
         ) -> Noted:
             """One row per parcel and split: what a forest that never saw its label predicts."""
-            model = forest(seed=city.seed, **forest_options)
-            return cross_predict(embedding, parcels, parcel_labels, folds, model)
+            forest = Forest(seed=city.seed, **forest_options)
+            return cross_predict(embedding, parcels, parcel_labels, folds, forest)
 
         return embed
 

@@ -13,6 +13,7 @@ from ufz_core.errors import NoData
 from ufz_core.tables import Noted
 from ufz_core.threads import on_all_cores, one_thread
 from ufz_core.zoning.folds import TRAIN_ONLY
+from ufz_core.zoning.forest import Forest, levelled
 
 UNLABELLED = "unlabelled"  # the `split` of predictions for parcels that have no label
 
@@ -20,12 +21,6 @@ UNLABELLED = "unlabelled"  # the `split` of predictions for parcels that have no
 # for each test parcel.
 Predictor = Callable[[ndarray, ndarray, ndarray], ndarray]
 MayTrain = Callable[[ndarray], ndarray]  # from the mask of a fold to that of the parcels allowed
-
-
-def forest(*, seed: int, trees: int = 200, **options: Any) -> Any:
-    from sklearn.ensemble import RandomForestClassifier
-
-    return RandomForestClassifier(trees, random_state=seed, **options)
 
 
 def label_codes(ids: Index, parcel_labels: DataFrame) -> tuple[ndarray, Index]:
@@ -38,19 +33,20 @@ def cross_predict(
     parcels: DataFrame,
     parcel_labels: DataFrame,
     folds: DataFrame,
-    model: Any,
+    forest: Forest,
     may_train: MayTrain | None = None,
 ) -> Noted:
     """A forest's out-of-fold predictions, with the classes and each dimension's importance.
 
     A parcel with no vector gets the commonest class among such parcels in training.
     """
-    from sklearn.base import clone
-
     ids = Index(parcels.parcel_id)
     codes, classes = label_codes(ids, parcel_labels)
     row = Index(embedding.parcel_id).get_indexer(ids)
-    vectors, has_vector = as_matrix(embedding) if len(embedding) else np.empty((0, 0)), row >= 0
+    vectors, has_vector = (
+        levelled(as_matrix(embedding)) if len(embedding) else np.empty((0, 0)),
+        row >= 0,
+    )
     importances = {}
 
     def predict(train: ndarray, test: ndarray, _fold: ndarray) -> ndarray:
@@ -58,10 +54,10 @@ def cross_predict(
         shares = np.bincount(codes[blind], minlength=len(classes)) / blind.sum()
         result = np.tile(shares, (len(ids), 1))
         if (train & has_vector).any() and (seen := test & has_vector).any():
-            fitted = clone(model).fit(vectors[row[train & has_vector]], codes[train & has_vector])
-            result[seen] = 0
-            result[np.ix_(seen, fitted.classes_)] = fitted.predict_proba(vectors[row[seen]])
-            importances[train.tobytes()] = fitted.feature_importances_
+            taught = train & has_vector
+            result[seen], importances[train.tobytes()] = forest.predict(
+                vectors[row[taught]], codes[taught], vectors[row[seen]], len(classes)
+            )
         return result[test]
 
     table, probabilities = out_of_fold(ids, folds, predict, may_train)

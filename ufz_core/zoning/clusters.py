@@ -9,7 +9,7 @@ from pandas import DataFrame, Series
 from ufz_core.embeddings.vectors import as_matrix, standardise
 from ufz_core.errors import NoData
 from ufz_core.tables import Noted
-from ufz_core.threads import one_thread
+from ufz_core.threads import on_all_cores, one_thread
 
 Metric = Literal["cosine", "euclidean", "standardised"]
 _SWEEP_SAMPLE = 3_000  # the silhouette is quadratic in parcels
@@ -41,13 +41,16 @@ def cluster(
         raise NoData("too few parcels differ to form clusters")
 
     distances = pairwise_distances(sample, metric=metric if metric == "cosine" else "euclidean")
-    models = {n: KMeans(n, n_init=3, random_state=seed).fit(sample) for n in candidates}
-    silhouettes = {
-        n: round(float(silhouette_score(distances, model.labels_, metric="precomputed")), 4)
-        for n, model in models.items()
-    }
+
+    @one_thread
+    def trial(count: int) -> tuple[KMeans, float]:
+        model = KMeans(count, n_init=2, random_state=seed).fit(sample)
+        return model, float(silhouette_score(distances, model.labels_, metric="precomputed"))
+
+    trials = dict(zip(candidates, on_all_cores(trial, candidates), strict=True))
+    silhouettes = {count: round(score, 4) for count, (_, score) in trials.items()}
     best = k or max(silhouettes, key=silhouettes.__getitem__)
-    clusters = KMeans(best, init=models[best].cluster_centers_, n_init=1).fit_predict(vectors)
+    clusters = KMeans(best, init=trials[best][0].cluster_centers_, n_init=1).fit_predict(vectors)
     table = DataFrame({"parcel_id": embedding.parcel_id, "cluster": _by_size(clusters)})
     means = DataFrame(normalize(vectors)).groupby(table.cluster.to_numpy()).mean().to_numpy(float)
     notes = {

@@ -33,6 +33,7 @@ def explain(features: DataFrame, predictions: DataFrame) -> tuple[Series, dict[s
     gram = standing.T @ standing / len(standing) + _SHRINKAGE * np.eye(standing.shape[1])
     weights = np.linalg.solve(gram, standing.T @ probabilities / len(standing))
     support = standing * weights.T[probabilities.argmax(axis=1)]
+    support[standing < 0] /= 2  # what is there tells a reader more than what is not
 
     reasons, rows, topics = [], np.arange(len(support)), _topics(readable.columns)
     for _ in range(_REASONS):

@@ -20,6 +20,9 @@ FEW_LABELS = 200
 # and how far to tilt towards equal priors, since rare functions are what a map is read for.
 _FEW, _MANY = np.array([1, 0, 0, 0.75]), np.array([0.3, 0.35, 1.8, 0.25])
 _ANCHORS = 5_000  # the kernel model is cubic in its parcels
+_QUICK_COLUMNS = (
+    80  # the trees of the calibration's fit see those that the linear model weighs most
+)
 _RIDGE = 0.3
 _FLOOR = 1e-3
 _STEADINESS = 10  # how firmly calibration holds to leaving probabilities as they are
@@ -33,19 +36,26 @@ def linear_model(vectors: ndarray, codes: ndarray, weights: ndarray | None = Non
     return LogisticRegression(C=0.02, max_iter=60).fit(vectors, codes, weights)
 
 
+def likeness(vectors: ndarray, others: ndarray, *, width: float) -> ndarray:
+    """A Gaussian kernel, `width` times as wide as `vectors` vary. It stays in single precision,
+    where scikit-learn's takes twice as long."""
+    kernel = vectors @ (2 * others.T)
+    kernel -= (vectors**2).sum(axis=1, keepdims=True)
+    kernel -= (others**2).sum(axis=1)
+    kernel /= width * max(vectors.var(axis=0).sum(), 1)
+    return np.exp(kernel, out=kernel)
+
+
 class Stack:
     @one_thread
     def __init__(self, embedding: DataFrame, codes: ndarray, shares: ndarray, *, seed: int) -> None:
         """`codes` are the parcels' classes, and `shares` the area of each class in each parcel."""
-        from sklearn.metrics.pairwise import rbf_kernel
-
         self.vectors = np.ascontiguousarray(embedding, np.float32)
-        self.coarse = self.vectors[:, ~embedding.columns.str.contains(OF_TYPE)]
+        self.coarse = np.flatnonzero(~embedding.columns.str.contains(OF_TYPE))
         self.anchors = np.random.default_rng(seed).permutation(np.flatnonzero(codes >= 0))[
             :_ANCHORS
         ]
-        gamma = 0.5 / max(self.vectors.var(axis=0).sum(), 1)
-        self.kernel = rbf_kernel(self.vectors, self.vectors[self.anchors], gamma)
+        self.kernel = likeness(self.vectors, self.vectors[self.anchors], width=2)
         self.codes, self.shares, self.seed = codes, shares.astype(np.float32), seed
 
     def predict(self, train: ndarray, test: ndarray, folds: ndarray) -> tuple[ndarray, ndarray]:
@@ -61,7 +71,7 @@ class Stack:
         unseen &= np.isin(self.codes, self.codes[train & ~unseen])
         if not unseen.any():
             return 1.0
-        scores, _ = self._scores(train & ~unseen, unseen)
+        scores, _ = self._scores(train & ~unseen, unseen, _QUICK_COLUMNS)
         truth = np.arange(len(scores)), self.codes[unseen]
 
         def loss(factor: float) -> float:
@@ -70,7 +80,9 @@ class Stack:
 
         return optimize.minimize_scalar(loss, bounds=(0.1, 3)).x
 
-    def _scores(self, train: ndarray, test: ndarray) -> tuple[ndarray, ndarray]:
+    def _scores(
+        self, train: ndarray, test: ndarray, columns: int | None = None
+    ) -> tuple[ndarray, ndarray]:
         from sklearn.ensemble import HistGradientBoostingClassifier
 
         known, codes, counts = np.unique(self.codes[train], return_inverse=True, return_counts=True)
@@ -81,13 +93,16 @@ class Stack:
         pooled = by_kernel * shares[:, known] - tilt * np.log(counts)
         if len(known) > 1:
             linear = linear_model(self.vectors[train], codes)
+            weight = np.linalg.norm(linear.coef_, axis=0)[self.coarse]
+            chosen = self.coarse[np.argsort(-weight, kind="stable")[:columns]]
+            telling = self.vectors[:, np.sort(chosen)]
             trees = HistGradientBoostingClassifier(
                 max_iter=60, learning_rate=0.13, max_leaf_nodes=6, max_bins=16, max_features=0.15,
                 l2_regularization=2, min_samples_leaf=10, early_stopping=False,
                 random_state=self.seed,
-            ).fit(self.coarse[train], codes)  # fmt: skip
+            ).fit(telling[train], codes)  # fmt: skip
             pooled += by_linear * np.log(linear.predict_proba(self.vectors[test]) + _FLOOR)
-            pooled += by_trees * np.log(trees.predict_proba(self.coarse[test]) + _FLOOR)
+            pooled += by_trees * np.log(trees.predict_proba(telling[test]) + _FLOOR)
         scores = np.full(shares.shape, -np.inf)
         scores[:, known] = pooled
         return scores, shares.clip(1e-6) / shares.clip(1e-6).sum(axis=1, keepdims=True)
@@ -96,7 +111,7 @@ class Stack:
         """Kernel ridge regression on each class's share of a parcel's area."""
         used = train[self.anchors]
         anchors, mean = self.anchors[used], self.shares[train].mean(axis=0)
-        gram = self.kernel[anchors][:, used]
+        gram = self.kernel[anchors].compress(used, axis=1).T  # symmetric, and now in LAPACK's order
         gram[np.diag_indices_from(gram)] += _RIDGE
         factor = linalg.cho_factor(gram, overwrite_a=True, check_finite=False)
         weights = np.zeros((len(used), len(mean)), np.float32)

@@ -12,8 +12,8 @@ from pandas import DataFrame
 from ufz_core.embeddings.vectors import as_matrix
 from ufz_core.errors import NoData
 from ufz_core.threads import on_all_cores
-from ufz_core.zoning.classify import forest
 from ufz_core.zoning.folds import MIN_LABELS
+from ufz_core.zoning.forest import Forest, levelled
 from ufz_core.zoning.scores import class_measures, confusion, measures, representative
 
 COLUMNS = ["case", "measure", "subject", "predicted", "mean", "deviation"]
@@ -41,13 +41,14 @@ def repeated_splits(
     def trial(repeat: int) -> dict[tuple[str, str | None, str | None], float]:
         order = np.random.default_rng([seed, repeat]).permutation(len(codes))
         train, test = np.split(order, [round(train_share * len(codes))])
-        model = forest(seed=seed + repeat, **forest_options).fit(vectors[train], codes[train])
-        cells = codes[test] * size + model.predict(vectors[test])
+        forest = Forest(seed=seed + repeat, **forest_options)
+        votes, gini = forest.predict(vectors[train], codes[train], vectors[test], size)
+        cells = codes[test] * size + votes.argmax(axis=1)
         matrix = DataFrame(
             np.bincount(cells, minlength=size**2).reshape(size, -1), classes, classes
         )
         shares = matrix.div(matrix.sum(axis=1), axis=0)
-        importance = pd.Series(model.feature_importances_[: len(parts)], parts).groupby(level=0)
+        importance = pd.Series(gini[: len(parts)], parts).groupby(level=0)
         return {
             ("parcels", None, None): len(codes),
             **{(name, None, None): value for name, value in measures(matrix.to_numpy()).items()},
@@ -72,11 +73,9 @@ def forest_grid(embedding: DataFrame, parcel_labels: DataFrame, *, seed: int) ->
     vectors, codes, sizes = vectors[train], codes[train], range(2, 201, 5)
 
     def row(features: int) -> list[tuple[Any, ...]]:
-        model = forest(seed=seed, trees=sizes[-1], max_features=features).fit(vectors, codes)
         votes, accuracy = np.zeros((len(codes), len(classes))), []
-        for tree, bag in zip(model.estimators_, model.estimators_samples_, strict=True):
-            out = np.setdiff1d(np.arange(len(codes)), bag)
-            votes[np.ix_(out, model.classes_)] += tree.predict_proba(vectors[out])
+        for tree, bag in Forest(sizes[-1], features, seed).grow(vectors, codes):
+            votes[np.ix_(bag == 0, np.unique(codes))] += tree.predict(vectors[bag == 0])
             accuracy.append((votes.argmax(axis=1) == codes)[votes.any(axis=1)].mean())
         return [(features, "oob_accuracy", n, None, accuracy[n - 1], None) for n in sizes]
 
@@ -104,4 +103,4 @@ def _samples(embedding: DataFrame, parcel_labels: DataFrame) -> tuple[ndarray, n
     if len(labelled) < MIN_LABELS:
         raise NoData(f"fewer than {MIN_LABELS} labelled parcels have a vector")
     codes, classes = pd.factorize(labelled.label, sort=True)
-    return as_matrix(labelled), codes, classes
+    return levelled(as_matrix(labelled)), codes, classes

@@ -8,6 +8,7 @@ from pandas import DataFrame
 from ufz_core.errors import NoData
 from ufz_core.threads import one_thread
 from ufz_core.zoning.scores import HARD, RANDOM
+from ufz_core.zoning.stack import likeness
 
 MOST = 300
 _RANDOM_OF_TEN = (2, 5, 8)  # so that the list holds a random sample wherever it is cut
@@ -42,16 +43,13 @@ def _spread(
     vectors: ndarray, candidates: ndarray, known: ndarray, doubt: ndarray, count: int
 ) -> ndarray:
     """One after another, the candidate most like the doubtful ones that nothing yet resembles."""
-    from sklearn.metrics.pairwise import rbf_kernel
-
-    gamma = 1 / max(vectors[candidates].var(axis=0).sum(), 1)
-    likeness = rbf_kernel(vectors[np.r_[candidates, known]], vectors[candidates], gamma=gamma)
-    likeness, to_known = np.split(likeness, [len(candidates)])
-    covered, weights = to_known.max(axis=0, initial=0), doubt[candidates].astype(likeness.dtype)
+    kernel = likeness(vectors[candidates], vectors[np.r_[candidates, known]], width=1).T.copy()
+    alike, to_known = np.split(kernel, [len(candidates)])
+    covered, weights = to_known.max(axis=0, initial=0), doubt[candidates].astype(kernel.dtype)
     picks: list[int] = []
     for _ in range(count):
-        gains = np.maximum(likeness, covered) @ weights
+        gains = np.maximum(alike, covered) @ weights
         gains[picks] = -1
         picks.append(gains.argmax())
-        covered = np.maximum(covered, likeness[picks[-1]])
+        covered = np.maximum(covered, alike[picks[-1]])
     return candidates[picks]

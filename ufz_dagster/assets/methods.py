@@ -17,6 +17,7 @@ from ufz_core.embeddings.word2vec import parcel_means
 from ufz_core.geometry import centres_of
 from ufz_core.tables import Noted
 from ufz_core.zoning.classify import cross_predict
+from ufz_core.zoning.forest import Forest
 from ufz_dagster.assets.corpora import TYPES
 from ufz_dagster.registry import method
 from ufz_dagster.steps import city_asset
@@ -29,7 +30,7 @@ RANG_FOREST: dict[str, Any] = {"trees": 500, "max_features": 8}
 def majority_predictions(parcels: DataFrame, parcel_labels: DataFrame, folds: DataFrame) -> Noted:
     """One row per parcel and split: the commonest class in training, as a baseline."""
     nothing = tables.empty("majority_embedding")
-    table, notes = cross_predict(nothing, parcels, parcel_labels, folds, model=None)
+    table, notes = cross_predict(nothing, parcels, parcel_labels, folds, Forest())
     return Noted(table.assign(has_vector=True), notes)
 
 

@@ -14,8 +14,9 @@ from ufz_core.embeddings.vectors import as_embedding, as_features, as_matrix
 from ufz_core.embeddings.word2vec import parcel_means, train
 from ufz_core.geometry import centres_of
 from ufz_core.zoning import fused, study
-from ufz_core.zoning.classify import MayTrain, cross_predict, forest
+from ufz_core.zoning.classify import MayTrain, cross_predict
 from ufz_core.zoning.folds import beyond
+from ufz_core.zoning.forest import Forest
 from ufz_dagster.assets.corpora import TYPES
 from ufz_dagster.assets.methods import RANG_FOREST
 from ufz_dagster.registry import METHODS
@@ -161,10 +162,11 @@ def _by_one_forest(
     folds: DataFrame,
     may_train: MayTrain | None = None,
 ) -> dict[str, DataFrame]:
-    model = forest(seed=city.seed, class_weight="balanced", min_samples_leaf=2)
     spatial = folds[folds.split == "spatial"]
     return {
-        name: cross_predict(vectors, parcels, labels, spatial, model, may_train).table
+        name: cross_predict(
+            vectors, parcels, labels, spatial, Forest(seed=city.seed), may_train
+        ).table
         for name, vectors in embeddings.items()
         if len(vectors)
     }

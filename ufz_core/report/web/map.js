@@ -48,6 +48,7 @@ plot.add_layout(new Bokeh.ScaleBar({
 
 function look(x, y, metresPerPixel) {
   const [width, height] = [$("map").clientWidth, $("map").clientHeight].map((n) => n * metresPerPixel);
+  if (!(width * height > 0 && width < Infinity)) return; // the map has no size while it is laid out
   plot.x_range.setv({ start: x - width / 2, end: x + width / 2 });
   plot.y_range.setv({ start: y - height / 2, end: y + height / 2 });
 }

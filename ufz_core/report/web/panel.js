@@ -26,7 +26,7 @@ function showLayer(name) {
 function chances(n) {
   const ranked = atlas.classes.map((name, at) => [name, atlas.probabilities[n][at], atlas.shares?.[n][at]]);
   return element("table", { className: "bars" }, ...ranked
-    .filter(([, chance, share]) => chance >= 1 || share >= 5)
+    .filter(([, chance, share]) => chance >= 2 || share >= 5)
     .sort((a, b) => b[1] - a[1])
     .map(([name, chance, share]) => row(
       [name], element("b", { style: `width: ${chance}%; background: ${colours.get(name)}` }), `${chance}%`,
