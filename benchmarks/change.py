@@ -10,33 +10,37 @@ CITY = "san_francisco"
 SEEDS = range(5)
 
 
-def converted(zones: pd.DataFrame, pois: pd.DataFrame, seed: int) -> tuple[pd.Series, pd.DataFrame]:
-    """20 residential blocks, each given the POIs of a commercial one that has at least 20."""
+def converted(
+    zones: pd.DataFrame, pois: pd.DataFrame, count: int, seed: int
+) -> tuple[pd.Series, pd.DataFrame]:
+    """Residential blocks, each given the POIs of a commercial one that has at least 20."""
     counts = zones.parcel_id.map(pois.parcel_id.value_counts())
-    homes = zones.parcel_id[zones.label == "residential"].sample(20, random_state=seed)
+    homes = zones.parcel_id[zones.label == "residential"].sample(count, random_state=seed)
     shops = zones.parcel_id[(zones.label == "commercial") & (counts >= 20)]
-    moves = dict(zip(shops.sample(20, random_state=seed), homes, strict=True))
+    moves = dict(zip(shops.sample(count, random_state=seed), homes, strict=True))
     copies = pois[pois.parcel_id.isin(moves)]
     copies = copies.assign(parcel_id=copies.parcel_id.map(moves))
     return homes, pd.concat([pois[~pois.parcel_id.isin(homes)], copies])
 
 
-def trial(zones: pd.DataFrame, pois: pd.DataFrame, seed: int) -> dict[str, float]:
+def trial(
+    zones: pd.DataFrame, pois: pd.DataFrame, seed: int, conversions: int = 20
+) -> dict[str, float]:
     def flagged(old: pd.DataFrame, new: pd.DataFrame) -> pd.Series:
         return zones.parcel_id.isin(find_changes(zones, [("1", old), ("2", new)]).parcel_id)
 
     def part(share: float) -> pd.DataFrame:
         return pois.sample(frac=share, random_state=seed)
 
-    homes, changed = converted(zones, pois, seed)
+    homes, changed = converted(zones, pois, conversions, seed)
     found = flagged(pois, changed)
     return {
         "another row order, % flagged": 100 * flagged(pois, part(1)).mean(),
         "5% dropped, % flagged": 100 * flagged(pois, part(0.95)).mean(),
         "40% growth, % flagged": 100 * flagged(part(1 / 1.4), pois).mean(),
         "40% growth by copies, % flagged": 100 * flagged(pois, pd.concat([pois, part(0.4)])).mean(),
-        "20 conversions, found": found[homes.index].sum(),
-        "20 conversions, others flagged": found.drop(homes.index).sum(),
+        "conversions found": found[homes.index].sum(),
+        "others flagged beside them": found.drop(homes.index).sum(),
     }
 
 

@@ -1,14 +1,24 @@
 """What every benchmark shares."""
 
+import json
 import os
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ufz_dagster.folders import warehouse_folder
 from ufz_dagster.runner import run_cities
 from ufz_dagster.warehouse import Warehouse
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak_gb: float
+    lines: list[tuple[float, str]]  # what was printed, and when
 
 
 def timed(work: Callable[[], Any], *, repeats: int = 1) -> tuple[float, Any]:
@@ -22,6 +32,31 @@ def timed(work: Callable[[], Any], *, repeats: int = 1) -> tuple[float, Any]:
     return min(seconds), result
 
 
+def cost(*command: object) -> Cost:
+    """The wall time and peak memory of a whole process, on Linux."""
+    started, arguments = time.perf_counter(), list(map(str, command))
+    process = subprocess.Popen(
+        arguments, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+    lines = [(time.perf_counter() - started, line) for line in process.stdout or ()]
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, "".join(line for _, line in lines[-30:])
+    return Cost(time.perf_counter() - started, usage.ru_maxrss / 2**20, lines)
+
+
+def ufz(*arguments: object) -> Cost:
+    return cost(Path(sys.executable).with_name("ufz"), *arguments)
+
+
+def peer(task: str) -> tuple[Cost, dict[str, Any]]:
+    """A task of `peers.py` in the environment that `make peers` builds, and what it found."""
+    python = Path(os.environ.get("UFZ_PEERS", ".peers"), "bin", "python")
+    with tempfile.TemporaryDirectory() as folder:
+        answer = Path(folder, "answer.json")
+        spent = cost(python, Path(__file__).with_name("peers.py"), task, real_city(""), answer)
+        return spent, json.loads(answer.read_text())
+
+
 def built(cities: Sequence[str], *, select: Sequence[str] = ()) -> Warehouse:
     """The warehouse under UFZ_WAREHOUSE, with these real cities brought up to date in it."""
     os.environ["UFZ_CITIES"] = str(real_city(""))
@@ -31,4 +66,12 @@ def built(cities: Sequence[str], *, select: Sequence[str] = ()) -> Warehouse:
 
 
 def real_city(name: str) -> Path:
-    return Path(os.environ["UFZ_REAL_DATA"], "cities", name)
+    return Path(os.environ["UFZ_REAL_DATA"], "cities", name).resolve()
+
+
+def run_parts(*parts: Callable[[], None]) -> None:
+    """Run the parts named on the command line, or all."""
+    for part in parts:
+        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            print(f"\n== {part.__name__}", flush=True)
+            part()

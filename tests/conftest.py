@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from filelock import FileLock
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from ufz_core.synthetic import generate_city
 from ufz_dagster.cli import main
@@ -44,9 +46,11 @@ def ufz(home):
 
 @pytest.fixture(scope="session")
 def _built_once(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("built")
-    generate_city(folder / "cities" / "town", side=12, pois_per_block=12)
-    with pytest.MonkeyPatch.context() as patch:
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "built"
+    with FileLock(folder.with_suffix(".lock")), pytest.MonkeyPatch.context() as patch:
+        if not folder.exists():
+            generate_city(folder / "cities" / "town", side=12, pois_per_block=12)
         _move_in(folder, patch)
         (outcome,) = run_cities(["town"])
     assert not outcome.errors, outcome.errors
@@ -56,7 +60,8 @@ def _built_once(tmp_path_factory):
 @pytest.fixture
 def town(home, _built_once):
     """The folder of a small generated city that is up to date."""
-    shutil.copytree(_built_once, home, dirs_exist_ok=True)
+    skipped = shutil.ignore_patterns(".draft-*", ".locks")
+    shutil.copytree(_built_once, home, ignore=skipped, dirs_exist_ok=True)
     return home / "cities" / "town"
 
 
@@ -65,7 +70,20 @@ def warehouse(home):
     return Warehouse(home / "warehouse")
 
 
+@pytest.fixture
+def page():
+    """A page in headless Chromium that reaches nothing but files and this machine."""
+    if not (chromium := os.environ.get("CHROMIUM") or shutil.which("chromium")):
+        pytest.skip("chromium is not on the PATH, and CHROMIUM does not name it")
+    offline = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=offline)
+        yield browser.new_page(viewport={"width": 1400, "height": 850})
+        browser.close()
+
+
 def _move_in(folder, patch):
     patch.setenv("UFZ_CITIES", str(folder / "cities"))
     patch.setenv("UFZ_WAREHOUSE", str(folder / "warehouse"))
     patch.setenv("DAGSTER_HOME", "")
+    patch.setenv("UFZ_BROKER", "")

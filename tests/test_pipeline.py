@@ -10,21 +10,11 @@ import geopandas as gpd
 import pandas as pd
 import pyrosm
 import pytest
+from towns import add_settings, stale
 
-from ufz_core.city import load_city
 from ufz_dagster.assets import STEPS
 from ufz_dagster.definitions import defs
 from ufz_dagster.instance import open_instance
-from ufz_dagster.planner import stale_assets, targets
-
-
-def stale(town, warehouse):
-    return set(stale_assets(load_city(town), warehouse, targets()))
-
-
-def add_settings(town, text):
-    with (town / "city.toml").open("a", encoding="utf-8") as settings:
-        settings.write(text)
 
 
 def test_the_definitions_load():
@@ -45,7 +35,7 @@ def test_every_parcel_has_a_function(town, warehouse):
 
 def test_the_planted_functions_are_found(town, warehouse):
     kappa = warehouse.read("scores", "town").query("split == 'spatial'").set_index("method").kappa
-    assert kappa["majority"] <= 0 and kappa["tfidf"] > 0.2
+    assert kappa["majority"] <= 0 and kappa["tfidf"] > 0.2 and kappa.idxmax() == "fused"
 
 
 def test_a_second_run_builds_nothing(town, ufz):
@@ -103,7 +93,7 @@ def test_sql_heals_a_moved_warehouse_and_keeps_text_text(town, _built_once, ufz)
 @pytest.mark.parametrize("suffix", ["gpkg", "geojson", "parquet", "csv"])
 def test_export(town, home, ufz, suffix):
     ufz("export", "town", file := home / f"zones.{suffix}")
-    exported = gpd.read_parquet(file) if suffix == "parquet" else gpd.read_file(file)
+    exported = gpd.read_parquet(file) if suffix == "parquet" else gpd.read_file(file, layer=0)
     assert len(exported) == 144 and "function" in exported
 
 

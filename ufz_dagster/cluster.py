@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import dagster as dg
-from dagster_celery.executor import CeleryExecutor
+from dagster_celery.executor import CeleryExecutor, RetryMode
 from dagster_celery.make_app import make_app
 from dagster_celery.tasks import create_task
 
@@ -23,7 +23,7 @@ class _TakingTurns(CeleryExecutor):
             yield from super().execute(plan_context, execution_plan)
 
 
-_executor = _TakingTurns(dg.RetryMode.DISABLED, broker_url(), broker_url(), [], _SETTINGS)
+_executor = _TakingTurns(RetryMode.DISABLED, broker_url(), broker_url(), [], _SETTINGS)
 app = make_app(_executor.app_args())
 create_task(app)
 

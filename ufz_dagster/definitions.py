@@ -22,6 +22,10 @@ defs = dg.Definitions(
 )
 
 
-def everything() -> dg.JobDefinition:
-    """The job from which the command line selects. Celery's workers find it by this name."""
-    return defs.resolve_implicit_global_asset_job_def()
+# Celery's workers find a job that the command line started by the name of a function.
+def refresh_job() -> dg.JobDefinition:
+    return defs.resolve_job_def(refresh.name)
+
+
+def study_job() -> dg.JobDefinition:
+    return defs.resolve_job_def(study.name)

@@ -10,6 +10,7 @@ from sqlalchemy.exc import DBAPIError
 
 from ufz_core.errors import UfzError
 from ufz_dagster.folders import broker_url, cities_folder, prepare_dagster_home, warehouse_folder
+from ufz_dagster.planner import targets
 from ufz_dagster.warehouse import Warehouse
 
 PARTITIONS, CITY_TAG = "city", "dagster/partition"
@@ -35,17 +36,19 @@ def open_instance() -> Iterator[dg.DagsterInstance]:
 
 def execute(city: str, names: list[str]) -> tuple[list[str], list[str]]:
     """Materialize assets. The answer is those that were built, and what went wrong."""
-    from ufz_dagster import definitions
+    from ufz_dagster.definitions import refresh_job, study_job
 
+    job = refresh_job if set(names) <= set(targets()) else study_job
     keys, tags = [dg.AssetKey(name) for name in names], {CITY_TAG: city}
     with open_instance() as instance, warnings.catch_warnings():
         warnings.simplefilter("ignore", dg.BetaWarning)
         result: dg.ExecuteInProcessResult | dg.JobExecutionResult
         if broker_url():
-            job = dg.reconstructable(definitions.everything)
-            result = dg.execute_job(job, instance, _QUIET, tags, asset_selection=keys)
+            result = dg.execute_job(
+                dg.reconstructable(job), instance, _QUIET, tags, asset_selection=keys
+            )
         else:
-            result = definitions.everything().execute_in_process(
+            result = job().execute_in_process(
                 _QUIET, instance, city, raise_on_error=False, asset_selection=keys
             )
         built = [str(event.step_key) for event in result.get_step_success_events()]

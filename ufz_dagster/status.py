@@ -27,7 +27,7 @@ def status_lines(names: list[str], warehouse: Warehouse) -> Iterator[str]:
 
 
 def remove_city(name: str, warehouse: Warehouse) -> None:
-    with turn_of(name, warehouse), open_instance() as instance:
+    with open_instance() as instance, turn_of(name, warehouse):
         warehouse.remove(name)
         instance.delete_dynamic_partition(PARTITIONS, name)
         rebuild_views(warehouse.root)

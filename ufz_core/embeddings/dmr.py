@@ -1,7 +1,5 @@
 """DMR: topics of bike rentals, with the POIs around a parcel as their prior (Zhang et al. 2018)."""
 
-from functools import partial
-
 import numpy as np
 from geopandas import GeoDataFrame
 from pandas import DataFrame, crosstab
@@ -11,7 +9,6 @@ from ufz_core.embeddings.vectors import as_embedding
 from ufz_core.geometry import project, to_metric
 from ufz_core.settings import DmrSettings
 from ufz_core.tables import Noted
-from ufz_core.threads import on_all_cores
 
 _REACH_M = 100
 _CATEGORIES = 30  # a taxonomy with one level may have hundreds
@@ -47,13 +44,10 @@ def controls(
 ) -> dict[str, DataFrame]:
     """Embeddings that each lack something that DMR has."""
     shuffled = shares.sample(frac=1, random_state=seed)
-    plain, misled = on_all_cores(
-        partial(embed, corpus, settings=settings, seed=seed), [None, shuffled]
-    )
     return {
-        "lda": plain.table,
+        "lda": embed(corpus, None, settings=settings, seed=seed).table,
         "poi_shares": as_embedding(corpus.parcel_id, shares.to_numpy()),
-        "dmr_shuffled": misled.table,
+        "dmr_shuffled": embed(corpus, shuffled, settings=settings, seed=seed).table,
     }
 
 

@@ -19,7 +19,9 @@ def indices(
     """One row a parcel. A mean or share over nothing is zero."""
     objects = DataFrame(objects).merge(nodes, on="object_id")
     blocks = to_metric(parcels).set_index("parcel_id")
-    block = DataFrame(shape_measures(blocks.geometry.to_numpy()), blocks.index)
+    block = DataFrame(shape_measures(blocks.geometry.to_numpy()), blocks.index).drop(
+        columns="width_m"
+    )
     block["perimeter_m"] = blocks.length
     measures = {
         **_edge_shares(objects, edges),

@@ -25,13 +25,14 @@ def atlas(tables: Tables, methods: list[str], *, basis: str) -> dict[str, Any]:
     origin, inside = metric.total_bounds[:2], zones.representative_point()
     colours = function_colours(tables)
     chances = tables["zone_probabilities"].pivot(index="parcel_id", columns="function")
+    points, road = shapely.get_coordinates(roads, return_index=True)
     suggested = tables["suggestions"]
     return {
         "ids": ids.tolist(),
         "size": (metric.total_bounds[2:] - origin).round().tolist(),
         "parcels": _outlines(shapely.simplify(metric.geometry.to_numpy(), 1), origin),
         "water": _outlines(water, origin),
-        "roads": _steps(*shapely.get_coordinates(roads, return_index=True), origin),
+        "roads": _steps(points, road, origin),
         "inks": {"water": WATER, "road": ROAD, "blank": BLANK},
         "colours": list(colours.items()),
         "layers": list(_layers(tables, methods, ids, colours, basis)),

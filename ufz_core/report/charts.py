@@ -1,6 +1,7 @@
 """The figures below the map. Dagster's UI shows the same ones."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -74,13 +75,14 @@ def type_map(types: DataFrame) -> Figure:
     flat /= np.ptp(flat, axis=0) + 1e-9
     common = types.groupby("category_1").pois.sum().nlargest(_COLOURED_CATEGORIES).index
     colours, sizes = colours_of(common), 4 + 90 * np.sqrt(types.pois / types.pois.max())
-    axes.scatter(*flat.T, sizes, types.category_1.map(colours).fillna("#cccccc"), alpha=0.8, lw=0)
+    x, y = flat.T
+    axes.scatter(x, y, sizes, types.category_1.map(colours).fillna("#cccccc"), alpha=0.8, lw=0)
     taken: list[np.ndarray] = []
     for word, place in zip(types.word, flat, strict=True):
         if len(taken) < _NAMED_TYPES and all(
             (abs(place - at) > [0.26, 0.055]).any() for at in taken
         ):
-            axes.text(*place + np.array([0, 0.02]), _short(word), size=7.5, ha="center")
+            axes.text(place[0], place[1] + 0.02, _short(word), size=7.5, ha="center")
             taken.append(place)
     dots = [axes.scatter([], [], 25, colour) for colour in colours.values()]
     names = list(map(_short, colours))
@@ -88,7 +90,7 @@ def type_map(types: DataFrame) -> Figure:
     return figure
 
 
-def _chart(*, left: float = 0.14, right: float = 0.96, **labels: object) -> tuple[Figure, Axes]:
+def _chart(*, left: float = 0.14, right: float = 0.96, **labels: Any) -> tuple[Figure, Axes]:
     figure = Figure(figsize=(4.8, 3.3))
     return figure, figure.add_axes((left, 0.15, right - left, 0.82), **labels)
 

@@ -9,9 +9,9 @@ USUAL = {
     "commercial": "#c8281e",
     "industrial": "#55257a",
     "public": "#4a90e2",
-    "green": "#69b596",
+    "green": "#6fb48a",
     "mixed": "#f0962e",
-    "unknown": "#d4d4d4",
+    "unknown": "#c9cdd4",
 }
 OTHERS = (
     "#332288 #88ccee #117733 #ddcc77 #cc6677 #aa4499 #44aa99 #999933 #882255 #6699cc "

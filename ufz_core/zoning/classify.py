@@ -62,7 +62,7 @@ def cross_predict(
 
     table, probabilities = out_of_fold(ids, folds, predict, may_train)
     table = table.assign(**as_predictions(probabilities, classes))
-    importance = np.mean([importances[key] for key in sorted(importances)] or [[]], axis=0)
+    importance = np.mean([importances[key] for key in sorted(importances)] or [np.empty(0)], axis=0)
     notes = {"classes": classes.tolist(), "importance": importance.round(5).tolist()}
     return Noted(table.assign(has_vector=table.parcel_id.isin(embedding.parcel_id)), notes)
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy import ndarray
 
 _LEVELS = 64
+_LARGEST_BAG = 10_000  # several times any paper's whole sample
 
 
 def levelled(vectors: ndarray) -> ndarray:
@@ -33,7 +34,10 @@ class Forest:
         vectors = np.asfortranarray(vectors, np.float32)
         with config_context(skip_parameter_validation=True):
             for _ in range(self.trees):
-                bag = np.bincount(random.randint(len(codes), size=len(codes)), minlength=len(codes))
+                bag = np.bincount(
+                    random.randint(len(codes), size=min(len(codes), _LARGEST_BAG)),
+                    minlength=len(codes),
+                )
                 tree = DecisionTreeClassifier(max_features=self.max_features, random_state=random)
                 grown.append((tree.fit(vectors, codes, bag.astype(float), False).tree_, bag))
         return grown
