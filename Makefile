@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test acceptance pins
+.PHONY: demo test acceptance peers pins
 
 demo: .venv/ready
 	$(BIN)/ufz demo
@@ -14,6 +14,10 @@ test: .venv/ready
 
 acceptance: .venv/ready
 	$(BIN)/pytest -m acceptance
+
+peers:
+	$(PYTHON) -m venv .peers
+	.peers/bin/pip install --quiet 'srai[torch]==0.10.2' 'polars<2' momepy==0.11.0 neatnet==0.1.6 scikit-learn
 
 pins:
 	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu//' > constraints.txt

@@ -5,9 +5,9 @@ from functools import cache
 import pandas as pd
 from pandas import DataFrame
 
-from benchmarks.timing import built, peer, run_parts
+from benchmarks.timing import built, peer, real_city, run_parts
 from ufz_core import tables
-from ufz_core.city import City
+from ufz_core.city import load_city
 from ufz_core.embeddings.vectors import as_features
 from ufz_core.zoning import fused
 from ufz_core.zoning.folds import make_folds
@@ -57,8 +57,16 @@ def layers() -> None:
         lacking = {
             n: Stored(tables.empty(n), warehouse.stamp(n, BLOCKS) or Stamp("")) for n in emptied
         }
-        lacking |= {n: warehouse.load(n, BLOCKS) for n in ("parcels", "boundary", "labels")}
-        show(case, replay("spatial_predictions", City(name=BLOCKS), warehouse, **lacking).content)
+        lacking |= {
+            n: warehouse.load(n, BLOCKS)
+            for n in ("parcels", "folds", "parcel_labels", "label_shares")
+        }
+        show(
+            case,
+            replay(
+                "spatial_predictions", load_city(real_city(BLOCKS)), warehouse, **lacking
+            ).content,
+        )
 
 
 def few_labels() -> None:

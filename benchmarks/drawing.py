@@ -49,7 +49,7 @@ def _use(html: str) -> str:
             "layer switched": lambda: page.select_option("#layer", "Confidence"),
             "zoomed": lambda: page.click("#closer"),
         }
-        painted = "new Promise((done) => setTimeout(() => requestAnimationFrame(() => setTimeout(done)), 50))"
+        painted = "new Promise(f => setTimeout(() => requestAnimationFrame(() => f()), 50))"
         seconds = {
             name: timed(lambda do=do: (do(), page.evaluate(painted)))[0]
             for name, do in actions.items()

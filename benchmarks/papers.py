@@ -56,7 +56,8 @@ def word2vec() -> None:
         written, types = timed(partial(as_written.word2vec, corpus, epochs=epochs))
         ours, plain = ours + spent, plain + written * 500 / epochs
         print(
-            f"{name}: {spent:.1f} s, as written {written * 500 / epochs:.0f} s ({epochs} of 500 epochs timed)"
+            f"{name}: {spent:.1f} s, as written {written * 500 / epochs:.0f} s "
+            f"({epochs} of 500 epochs timed)"
         )
         if name == "path":
             seeds = [kappa(train(corpus, settings=WORDS, seed=seed)) for seed in range(4)]
@@ -98,7 +99,8 @@ def paper_sized() -> pd.DataFrame:
 def block2vec() -> None:
     ours, plain = epoch_seconds(paper_sized(), batches=3)
     print(
-        f"an epoch at the paper's size: {ours:.0f} s against {plain:.0f} s, {plain / ours:.1f}× (3 batches timed)"
+        f"an epoch at the paper's size: {ours:.0f} s against {plain:.0f} s, "
+        f"{plain / ours:.1f}× (3 batches timed)"
     )
     _, plain = epoch_seconds(table("block_sequences"), batches=8)
     spent, (_, notes) = timed(
@@ -108,8 +110,10 @@ def block2vec() -> None:
     near = (losses <= 1.01 * losses.min()).argmax()
     print(f"San Francisco, held-out loss by epoch: {losses.round(2).tolist()}")
     print(
-        f"within 1% of the best after {near} epochs, {spent * near / 16:.0f} s; {PAPER_EPOCHS} padded epochs "
-        f"take {PAPER_EPOCHS * plain:.0f} s (8 batches timed), {PAPER_EPOCHS * plain / (spent * near / 16):.0f}×"
+        f"within 1% of the best after {near} epochs, {spent * near / 16:.0f} s; "
+        f"{PAPER_EPOCHS} padded epochs "
+        f"take {PAPER_EPOCHS * plain:.0f} s (8 batches timed), "
+        f"{PAPER_EPOCHS * plain / (spent * near / 16):.0f}×"
     )
 
 

@@ -90,7 +90,8 @@ def san_francisco() -> None:
         "neatnet and momepy": their_parcels,
     }.items():
         print(
-            f"roads to parcels: {ours:.2f} s, {name} {found['seconds']:.1f} s, {found['seconds'] / ours:.1f}×"
+            f"roads to parcels: {ours:.2f} s, {name} {found['seconds']:.1f} s, "
+            f"{found['seconds'] / ours:.1f}×"
         )
     drawing.compare(WAREHOUSE, SF)
 

@@ -61,6 +61,6 @@ def test_celery_gives_the_same_zones(cluster, warehouse):
     assert warehouse.read("zones", "town").equals(local)
     with open_instance() as instance:
         (run,) = instance.get_runs()
-        said = [entry.user_message for entry in instance.all_logs(run.run_id)]
+        said = [entry.message for entry in instance.all_logs(run.run_id)]
     assert sum("in celery worker" in line for line in said) == len(targets(["zones"]))
     assert (warehouse.root / "ufz.duckdb").exists()

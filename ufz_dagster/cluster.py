@@ -1,5 +1,6 @@
 """The same assets on Celery. A worker starts with `celery -A ufz_dagster.cluster worker`."""
 
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +14,7 @@ from ufz_dagster.folders import broker_url
 
 # Redis hands a task to a second worker after this long, and a study's step may take hours.
 _SETTINGS = {"broker_transport_options": {"visibility_timeout": 7 * 24 * 3600}}
+warnings.filterwarnings("ignore", "Task name 'execute_plan' is already")  # by each submission
 
 
 class _TakingTurns(CeleryExecutor):
