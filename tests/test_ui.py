@@ -48,7 +48,7 @@ def test_a_backfill_of_eight_cities_while_a_reader_holds_the_warehouse(town, war
             page.goto(f"http://127.0.0.1:{port}/locations/ufz_dagster.definitions/jobs/refresh")
             page.get_by_role("button", name="Materialize all").click()
             page.get_by_role("dialog").get_by_role("button", name="All", exact=True).click()
-            page.get_by_test_id("launch-button").click()
+            page.get_by_role("button", name="Launch").click()
             runs = finished_runs(instance, 1 + 8)
         assert reader.sql("SELECT DISTINCT city FROM zones").fetchall()
     assert [run.is_success for run in runs] == [True] * 9

@@ -33,7 +33,7 @@ def as_asset(step: Step) -> dg.AssetsDefinition:
         group_name=step.group,
         code_version=str(step.version),
         # Loaded below: as inputs, each would cost Dagster more than most steps take.
-        deps=[*step.parents.values(), *step.optional],
+        deps=list(step.parents.values()),
         op_tags={"dagster/priority": _priority(step)},
         partitions_def=CITIES,
         check_specs=[
@@ -67,7 +67,9 @@ def as_asset(step: Step) -> dg.AssetsDefinition:
 
 
 def _priority(step: Step) -> int:
-    """Zones first and studies last."""
+    """Zones first and studies late. What shows the studies comes after them."""
+    if step.optional:
+        return -2
     return 1 if step.name in _TO_ZONES else -1 if step.group == STUDY else 0
 
 

@@ -1,6 +1,9 @@
 telemetry:
   enabled: false
 
+nux:
+  enabled: false
+
 # A run holds one city in one process; cities go side by side.
 concurrency:
   runs:
