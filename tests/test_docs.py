@@ -37,7 +37,11 @@ def test_the_python_examples_run(town, home, monkeypatch, capsys):
 
 
 def test_every_setting_is_described():
-    kinds = [k for f in City.model_fields.values() for k in (f.annotation, *typing.get_args(f.annotation))]
+    kinds = [
+        k
+        for f in City.model_fields.values()
+        for k in (f.annotation, *typing.get_args(f.annotation))
+    ]
     keys = {key for kind in [City, *kinds] for key in getattr(kind, "model_fields", ())}
     assert {key for key in keys if f"`{key}`" not in PAGES["settings"]} == set()
 

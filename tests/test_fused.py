@@ -135,15 +135,19 @@ def test_suggestions_come_back_as_labels(town, home, warehouse, ufz, suffix):
 
 
 def test_scores_come_from_the_random_sample_and_say_how_far_they_reach():
-    parcels = scenes.parcels(*[(x, 0, x + 100, 100) for x in (0, 200, 400, 600, 9_000)])
-    labels = pd.DataFrame({"parcel_id": list("abcd"), "label": list("xyxy")})
-    labels["sample"] = ["random", "random", "hard", "hard"]
+    parcels = scenes.parcels(*[(x, 0, x + 50, 50) for x in [*range(0, 1_900, 100), 9_000]])
+    labels = pd.DataFrame({"parcel_id": parcels.parcel_id[:16], "label": list("xy") * 8})
+    labels["sample"] = ["random"] * 10 + ["hard"] * 6
     said = labels[["parcel_id"]].assign(
-        split="spatial", predicted=list("xyyx"), confidence=0.75, has_vector=True
+        split="spatial", predicted=list("xy" * 5 + "yx" * 3), confidence=0.75, has_vector=True
     )
     (row,) = score_methods({"fused": said}, labels, parcels).itertuples()
-    assert (row.accuracy, row.parcels, row.sample) == (1, 2, "random sample")
-    assert (row.calibration_error, row.labelled_reach) == (0.25, 0.8)
+    assert (row.accuracy, row.parcels, row.sample) == (1, 10, "random sample")
+    assert (row.calibration_error, row.labelled_reach) == (0.25, 0.95)
+    assert row.accuracy_low == pytest.approx(0.72, abs=0.01)
+
+    labels["sample"] = ["random"] + [None] * 15  # one parcel does not speak for a city
+    assert score_methods({"fused": said}, labels, parcels).parcels.tolist() == [16]
 
 
 def test_calibration_error_weighs_each_bin_by_its_parcels():
@@ -167,3 +171,18 @@ def test_pooled_neighbourhood_sums_match_plain_ones():
     distances = np.linalg.norm(targets[:, None] - sources, axis=2)
     plain = (np.exp(-((distances / 100) ** 2) / 2) * (distances < 250)).sum(axis=1)
     assert gaussian_sums(targets, sources, np.ones(3_000), 100) == pytest.approx(plain, rel=0.03)
+
+
+def test_rounds_of_few_labels(town, warehouse, ufz):
+    (town / "rounds").mkdir()
+    ufz("suggest", "town", first := town / "rounds" / "1.csv", "--count", 4)
+    replace_setting(town, '"labels.parquet"', '"rounds"')
+    assert "labels: none" in ufz("check", "town")
+
+    form = pd.read_csv(first).assign(label=["Commercial", "Commercial", "Green", "Unknown"])
+    form.to_csv(first, index=False)
+    form[:1].assign(label="Public").to_csv(first.with_stem("2"), index=False)
+    ufz("run", "town", "--select", "zones")
+    zones = warehouse.read("zones", "town").set_index("parcel_id")
+    assert zones.label[form.parcel_id].fillna("").tolist() == ["Public", "Commercial", "Green", ""]
+    assert zones.function.nunique() == zones.function.str.lower().nunique()

@@ -1,9 +1,11 @@
 """Dated dumps: what is archived, what is held back, and what counts as change."""
 
+import shutil
+
 import geopandas as gpd
 import pandas as pd
 import pytest
-from towns import add_settings, with_dumps
+from towns import add_settings, replace_setting, with_dumps
 
 from benchmarks.change import trial
 from ufz_core.checks import losses
@@ -49,7 +51,7 @@ def test_a_corrected_dump_is_kept_beside_the_first(town, warehouse, ufz):
 def test_a_dump_that_lost_much_is_held_back_until_accepted(town, warehouse, ufz):
     pois, zones = with_dumps(town), warehouse.path("zones", "town").read_bytes()
     pois[::2].to_parquet(town / "pois-2026-02-01.parquet")
-    assert "lost 50% of the POIs" in ufz("run", "town", "--select", "zones", fails=True)
+    assert "lacks 50% of the POIs" in ufz("run", "town", "--select", "zones", fails=True)
     assert warehouse.path("zones", "town").read_bytes() == zones
     status = ufz("status")
     assert (
@@ -57,17 +59,17 @@ def test_a_dump_that_lost_much_is_held_back_until_accepted(town, warehouse, ufz)
     )
 
     pois.to_parquet(town / "pois-2026-03-01.parquet")
-    assert "2026-02-01 has lost" in ufz("run", "town", "--select", "dumps")
+    assert "2026-02-01 lacks" in ufz("run", "town", "--select", "dumps")
     assert warehouse.read("dumps", "town").pois.tolist() == [len(pois), 0, len(pois)]
     add_settings(town, "accept_dumps = [2026-02-01]\n")
-    assert "has lost" not in ufz("run", "town", "--select", "dumps")
+    assert "lacks" not in ufz("run", "town", "--select", "dumps")
     assert warehouse.read("dumps", "town").pois.all()
 
 
 def test_a_first_run_judges_the_newest_dump_by_the_older(town, warehouse, ufz):
     with_dumps(town)[::2].to_parquet(town / "pois-2026-02-01.parquet")
     warehouse.path("pois", "town").unlink()
-    assert "lost 50%" in ufz("run", "town", "--select", "pois", fails=True)
+    assert "lacks 50%" in ufz("run", "town", "--select", "pois", fails=True)
 
 
 @pytest.mark.parametrize(
@@ -87,3 +89,35 @@ def test_coverage_is_no_change_and_conversions_are(town, warehouse):
     zones, pois = warehouse.read("zones", "town"), warehouse.read("parcel_pois", "town")
     found = trial(zones, pd.DataFrame(pois), seed=0, conversions=5)
     assert found.pop("conversions found") >= 4 and not any(found.values())
+
+
+def test_the_map_never_goes_back_unasked(town, warehouse, ufz):
+    with_dumps(town)[9:].to_parquet(newest := town / "pois-2026-02-01.parquet")
+    ufz("run", "town", "--select", "dumps")
+    newest.unlink()
+    assert "2026-02-01, is gone" in ufz("run", "town", "--select", "pois", fails=True)
+    shutil.rmtree(warehouse.history("town") / "2026-02-01")
+    ufz("run", "town", "--select", "pois")
+
+
+def test_a_late_oldest_dump_is_judged_too(town, ufz):
+    with_dumps(town)[::3].to_parquet(town / "pois-2025-06-01.parquet")
+    assert "2025-06-01 lacks 67%" in ufz("run", "town", "--select", "dumps")
+
+
+def test_settings_neither_trip_the_guard_nor_lift_it(town, ufz):
+    replace_setting(town, '"pois.parquet"', '{path = "pois.parquet", exclude = "food"}')
+    ufz("run", "town", "--select", "pois")
+    replace_setting(town, '"food"', '"tourism"')
+    pd.read_parquet(town / "pois.parquet")[::3].to_parquet(town / "pois.parquet")
+    assert "held back" in ufz("run", "town", "--select", "pois", fails=True)
+
+
+def test_a_held_back_dump_moves_no_parcel(town, warehouse, ufz):
+    pois = pd.read_parquet(town / "pois.parquet")
+    (town / "city.toml").write_text('pois = "pois.parquet"')
+    ufz("run", "town", "--select", "parcels")
+    parcels = warehouse.path("parcels", "town").read_bytes()
+    pois[pois.lon < pois.lon.median()].to_parquet(town / "pois.parquet")
+    assert "held back" in ufz("run", "town", "--select", "zones", fails=True)
+    assert warehouse.path("parcels", "town").read_bytes() == parcels

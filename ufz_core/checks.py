@@ -52,9 +52,9 @@ def no_overlaps(table: GeoDataFrame) -> str | None:
     return None
 
 
-def losses(old: GeoDataFrame, new: GeoDataFrame) -> list[str]:
-    """What a POI dump lacks of the one before, beyond what a city's own change explains."""
-    if len(new) < (1 - _LOST_POIS) * len(old):
+def losses(old: GeoDataFrame, new: GeoDataFrame, *, tolerated: float = _LOST_POIS) -> list[str]:
+    """What a POI dump lacks of another, beyond what a city's own change explains."""
+    if len(new) < (1 - tolerated) * len(old):
         return [
             f"{1 - len(new) / len(old):.0%} of the POIs ({len(new):,} of {len(old):,} are left)"
         ]
@@ -77,6 +77,8 @@ def _lost_district(old: np.ndarray, new: np.ndarray) -> list[str]:
     emptied = had[~had.isin(has)].value_counts()
     if emptied.empty:
         return []
+    if emptied.sum() == len(old):
+        return ["every place that the other dump covers"]
     tree = cKDTree(np.c_[emptied.index.to_numpy().real, emptied.index.to_numpy().imag])
     _, patch = connected_components(tree.sparse_distance_matrix(tree, 1.5))
     worst = patch == np.bincount(patch, emptied).argmax()

@@ -93,6 +93,11 @@ class City(s.Section):
         return {str(day): self.pois.model_copy(update={"path": path}) for day, path in dumps}
 
     @property
+    def dump(self) -> str | None:
+        """The date of the current POI dump."""
+        return max(self.poi_dumps, default=None)
+
+    @property
     def display_name(self) -> str:
         return self.title or self.name.replace("_", " ").title()
 

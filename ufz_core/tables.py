@@ -11,6 +11,7 @@ from ufz_core.geometry import WGS84, project
 TEXT, INT, FLOAT, BOOL = pa.large_string(), pa.int64(), pa.float64(), pa.bool_()
 TIME, UTC_TIME = pa.timestamp("us"), pa.timestamp("us", "UTC")
 WORDS, VECTOR, GEOMETRY = pa.list_(pa.string()), pa.list_(pa.float32()), pa.binary()
+RANDOM, HARD = "random", "hard"  # the `sample` of a parcel that `ufz suggest` chose
 
 _CATEGORIES = {"category_1": TEXT, "category_2": TEXT, "category_3": TEXT}
 _TRANSITION = dict(from_dump=TEXT, to_dump=TEXT, from_function=TEXT, to_function=TEXT)

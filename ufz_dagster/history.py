@@ -1,25 +1,27 @@
 """Each accepted POI dump and its zones, kept under `history/<city>/<date>/`.
 
 A file here is written once and never again: what replaces it is stored beside it as the next
-revision. `--force` therefore loses nothing, and neither does deleting a dump's source file.
+revision. `--force` therefore loses nothing, and neither does deleting an older dump's source file.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from geopandas import GeoDataFrame
+from pandas.util import hash_pandas_object
 
 from ufz_core import tables
 from ufz_core.checks import losses
 from ufz_core.city import City
 from ufz_core.errors import UfzError
 from ufz_core.settings import PoiSource
-from ufz_core.sources.locate import require_overlap
 from ufz_core.sources.pois import read_pois
 from ufz_dagster.fingerprints import fingerprint
 from ufz_dagster.warehouse import Stamp, Stored, Warehouse, load_file, stamp_of, write_file
+
+_OLDEST_MAY_LACK = 0.5  # of today's POIs: vendors grow, so an old dump may well be smaller
 
 
 class Review(NamedTuple):
@@ -39,13 +41,15 @@ class History:
 
     @property
     def cleaning(self) -> str:
-        """Dumps can be compared only where they were read and cleaned alike."""
-        settings = dict(self.city.pois or {}) | {"path": None}
+        """Dumps can be compared for change only where they were cleaned alike."""
+        settings = [getattr(self.city.pois, key, None) for key in ("category", "exclude", "crs")]
         return fingerprint([settings, self.city.labelled_by_osm])
 
-    @property
-    def current(self) -> str | None:
-        return max(self.city.poi_dumps, default=None)
+    def origin(self, dump: str | None) -> dict[str, Any]:
+        """What a dump's POIs are read from. An undated file is the dump None."""
+        source = self.city.poi_dumps[dump] if dump else self.city.pois
+        files = fingerprint(source and source.path)
+        return {"dump": dump, "file_hash": files, "cleaning": self.cleaning}
 
     def dumps(self) -> list[str]:
         return sorted({file.parent.name for file in self.folder.glob("*/pois-*.parquet")})
@@ -59,57 +63,68 @@ class History:
 
     def keep(self, name: str, dump: str, stored: Stored) -> None:
         files = self.revisions(name, dump)
-        if not files or (stamp_of(files[-1]) or Stamp("")).fingerprint != stored.stamp.fingerprint:
+        if not files or stamp_of(files[-1]) != stored.stamp:
             number = int(files[-1].stem.split("-")[-1]) + 1 if files else 1
             write_file(self.folder / dump / f"{name}-{number:05}.parquet", name, stored)
 
-    def stamped(self, pois: GeoDataFrame, source: PoiSource) -> Stored:
-        mark = fingerprint([source, self.cleaning])
-        return Stored(pois, Stamp(mark, notes={"cleaning": self.cleaning}))
+    def stamped(self, pois: GeoDataFrame, dump: str) -> Stored:
+        rows = pois.filter(like="category").assign(x=pois.geometry.x, y=pois.geometry.y)
+        content = fingerprint(int(hash_pandas_object(rows, index=False).sum()))
+        return Stored(pois, Stamp(content, notes=self.origin(dump)))
 
-    def earlier(self, boundary: GeoDataFrame) -> Iterator[Review]:
-        """Each dump but the current one, oldest first, judged against the last good one."""
-        sources, good = self.city.poi_dumps, None
-        for dump in sorted({*self.dumps(), *sources} - {self.current or ""}):
-            review = self._review(dump, sources.get(dump), good, boundary)
+    def read(self, source: PoiSource) -> GeoDataFrame:
+        layer = read_pois(source, labelled_by_osm=self.city.labelled_by_osm)
+        return tables.conform(layer.table, "pois")
+
+    def earlier(self, current: GeoDataFrame) -> Iterator[Review]:
+        """Each dump but the current one, oldest first. It is judged against the last good one or,
+        where there is none yet, against the current one."""
+        good = None
+        for dump in sorted({*self.dumps(), *self.city.poi_dumps} - {self.city.dump or ""}):
+            review = self._review(dump, good, current)
             good = review.pois or good
             yield review
 
-    def hold_back(self, pois: GeoDataFrame, boundary: GeoDataFrame) -> str | None:
+    def hold_back(self, pois: GeoDataFrame) -> str | None:
         """Why the current dump must not replace the last good one, if so."""
-        name, stamp = self.city.name, self.warehouse.stamp("pois", self.city.name)
-        good = None
-        if stamp and stamp.notes.get("cleaning") == self.cleaning:
-            good = self.warehouse.load("pois", name)
-        else:
-            for review in self.earlier(boundary):
-                good = review.pois or good
-        return self._complaint(self.current or fingerprint(self.city.pois)[:8], pois, good)
+        dump, name = self.city.dump, self.city.name
+        if dump and (newest := max([dump, *self.dumps()])) != dump:
+            return (
+                f"The file of the newest POI dump, {newest}, is gone. Put it back or, to return to "
+                f"{dump}, delete {self.folder / newest}."
+            )
+        candidates = [review.pois for review in self.earlier(pois)] if dump else []
+        candidates += [(dump and self.load("pois", dump)) or None]
+        if self.warehouse.stamp("pois", name):
+            candidates.append(self.warehouse.load("pois", name))
+        dated = {c.stamp.notes.get("dump") or "": c for c in candidates if c and len(c.content)}
+        good = dated.get(max((d for d in dated if d <= (dump or d)), default=""))
+        files = self.origin(dump)["file_hash"]
+        if good is None or good.stamp.notes["file_hash"] == files:  # then only settings changed
+            return None
+        return self._complaint(dump or files[:8], losses(good.content, pois))
 
-    def _review(
-        self, dump: str, source: PoiSource | None, good: Stored | None, boundary: GeoDataFrame
-    ) -> Review:
-        kept = self.load("pois", dump)
-        if source is None or (kept and kept.stamp == self.stamped(kept.content, source).stamp):
+    def _review(self, dump: str, good: Stored | None, current: GeoDataFrame) -> Review:
+        kept, source = self.load("pois", dump), self.city.poi_dumps.get(dump)
+        if source is None or (kept and kept.stamp.notes == self.origin(dump)):
             return Review(dump, kept)
         try:
-            layer = read_pois(source, labelled_by_osm=self.city.labelled_by_osm)
-            require_overlap(layer, boundary)
+            read = self.stamped(self.read(source), dump)
         except UfzError as error:
             return Review(dump, kept, str(error))
-        pois = tables.conform(layer.table, "pois")
-        if complaint := self._complaint(dump, pois, kept or good):
-            return Review(dump, kept, complaint)
-        return Review(dump, self.stamped(pois, source))
+        if kept and kept.stamp.notes["file_hash"] == read.stamp.notes["file_hash"]:
+            lost = []
+        elif before := kept or good:
+            lost = losses(before.content, read.content)
+        else:
+            lost = losses(current, read.content, tolerated=_OLDEST_MAY_LACK)
+        complaint = self._complaint(dump, lost)
+        return Review(dump, kept if complaint else read, complaint)
 
-    def _complaint(self, dump: str, pois: GeoDataFrame, good: Stored | None) -> str | None:
-        if good is None or dump in self.city.accept_dumps:
-            return None
-        if good.stamp.notes["cleaning"] != self.cleaning or not (
-            lost := losses(good.content, pois)
-        ):
+    def _complaint(self, dump: str, lost: list[str]) -> str | None:
+        if not lost or dump in self.city.accept_dumps:
             return None
         return (
-            f"The POI dump {dump} has lost {' and '.join(lost)}, so it is held back. Replace its "
-            f'file or, if the loss is real, add accept_dumps = ["{dump}"] at the top of city.toml.'
+            f"The POI dump {dump} lacks {' and '.join(lost)}, so it is held back. Replace its file "
+            f'or, if that is right, add "{dump}" to accept_dumps = [...] at the top of city.toml.'
         )

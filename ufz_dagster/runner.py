@@ -42,7 +42,10 @@ def run_cities(
     warehouse, names = Warehouse(warehouse_folder()), targets(select, study=study)
     warehouse.require_known_format()
     outcomes = {city: Outcome(city) for city in cities}
-    if teachers := sorted({t for city in cities for t in _teachers(city) if lessons(names)}):
+    wanted = {teacher for city in cities for teacher in _teachers(city) if lessons(names)}
+    if teachers := sorted(
+        t for t in wanted if t in cities or not warehouse.removal_mark(t).exists()
+    ):
         taught = run_cities(teachers, select=lessons(names), progress=progress)
         outcomes |= {outcome.city: outcome for outcome in taught if outcome.errors}
 

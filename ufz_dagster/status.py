@@ -44,8 +44,8 @@ def _city_lines(name: str, warehouse: Warehouse, instance: dg.DagsterInstance) -
     failed = [run for run in runs if stale and not busy and run.status not in calm]
     state = "running" if busy else "failed" if failed else "stale" if stale else "up to date"
     yield f"{name}: {state}"
-    if city.poi_dumps:
-        stamp, newest = warehouse.stamp("pois", name), max(city.poi_dumps)
+    if city.dump:
+        stamp, newest = warehouse.stamp("pois", name), city.dump
         in_use = stamp.notes.get("dump") if stamp else None
         yield f"  dump: {in_use or 'none yet'}" + f" ({newest} is waiting)" * (in_use != newest)
     if stale:

@@ -9,7 +9,7 @@ from ufz_core import tables
 from ufz_core.city import City
 from ufz_core.errors import UfzError
 from ufz_core.parcels.delineate import require_city_extent
-from ufz_core.zoning.zones import MODEL
+from ufz_core.zoning.zones import MODEL, UNKNOWN
 from ufz_dagster.assets import STEPS
 from ufz_dagster.runner import Outcome
 from ufz_dagster.steps import EMPTY_BECAUSE
@@ -71,7 +71,7 @@ def summarise(outcome: Outcome, warehouse: Warehouse, names: list[str]) -> Itera
         functions = zones.function.value_counts()
         listed = ", ".join(f"{name} {count:,}" for name, count in functions.head(8).items())
         yield f"  {len(zones):,} parcels: {listed}"
-        if stamp.notes["basis"] != MODEL:
+        if stamp.notes["basis"] != MODEL and (zones.predicted != UNKNOWN).any():
             yield f"  named by {stamp.notes['basis']}; `ufz suggest {city} FILE` starts on labels"
     if outcome.built and "scores" in names:
         yield _score(*warehouse.load("scores", city))

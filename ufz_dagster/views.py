@@ -16,6 +16,8 @@ _OFFLINE: dict = {"autoinstall_known_extensions": False}
 
 
 def rebuild_views(warehouse: Path) -> None:
+    if _is_current(warehouse):
+        return
     from filelock import FileLock
 
     with FileLock(warehouse / ".locks" / "_views"), replacing(warehouse / DATABASE) as draft:
@@ -26,12 +28,26 @@ def rebuild_views(warehouse: Path) -> None:
             raise UfzError(f"{warehouse / DATABASE} cannot be written: {error}") from None
 
 
+def _tables(warehouse: Path) -> list[str]:
+    return sorted({file.parts[-3] for file in warehouse.glob("*/city=*/data.parquet")})
+
+
+def _is_current(warehouse: Path) -> bool:
+    """Views read their files afresh, so only a move or another set of tables outdates them."""
+    query = "SELECT warehouse_path(), view_name FROM duckdb_views() WHERE NOT internal"
+    try:
+        with duckdb.connect(warehouse / DATABASE, read_only=True, config=_OFFLINE) as database:
+            views = set(database.execute(query).fetchall())
+    except duckdb.Error:
+        return False
+    return views == {(str(warehouse), table) for table in _tables(warehouse)}
+
+
 def _write_views(warehouse: Path, file: Path) -> None:
-    tables = sorted({file.parts[-3] for file in warehouse.glob("*/city=*/data.parquet")})
     with duckdb.connect(file, config=_OFFLINE) as database:
         database.begin()
         database.execute(f"CREATE MACRO warehouse_path() AS {_literal(str(warehouse))}")
-        for table in tables:
+        for table in _tables(warehouse):
             files = _literal(glob.escape(str(warehouse / table)) + "/city=*/data.parquet")
             database.execute(
                 f"""CREATE VIEW "{table.replace('"', '""')}" AS FROM read_parquet({files},
@@ -45,12 +61,8 @@ def connect(warehouse: Path) -> duckdb.DuckDBPyConnection:
     """A read-only connection. The views of a warehouse that has moved are mended first."""
     if not (warehouse / DATABASE).exists():
         raise UfzError(f"{warehouse} holds no tables yet. Start with `ufz demo` or `ufz run`.")
-    database = duckdb.connect(warehouse / DATABASE, read_only=True, config=_OFFLINE)
-    if database.execute("SELECT warehouse_path()").fetchall() == [(str(warehouse),)]:
-        return database
-    database.close()
     rebuild_views(warehouse)
-    return connect(warehouse)
+    return duckdb.connect(warehouse / DATABASE, read_only=True, config=_OFFLINE)
 
 
 def _literal(text: str) -> str:

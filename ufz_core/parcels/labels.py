@@ -15,13 +15,15 @@ from ufz_core.geometry import (
     union_by,
 )
 from ufz_core.parcels.contents import parcel_of
+from ufz_core.tables import HARD, RANDOM
 
 
 def label_shares(parcels: GeoDataFrame, labels: GeoDataFrame) -> DataFrame:
     """The share of each parcel's area under each label.
 
     Where polygons overlap the smaller one counts, as a school does inside a residential district.
-    Points speak for their whole parcel, in equal parts, and overrule polygons.
+    Points speak for their whole parcel, in equal parts, and overrule polygons. The latest
+    answer to a suggestion overrules all.
     """
     parcels = to_metric(parcels)
     labels = around(labels, parcels)
@@ -45,6 +47,8 @@ def _point_shares(parcels: GeoDataFrame, points: GeoDataFrame) -> DataFrame:
     votes = points.assign(parcel=parcel_of(points.geometry.to_numpy(), parcels)).query(
         "parcel >= 0"
     )
+    answers = votes[votes["sample"].isin([RANDOM, HARD])].drop_duplicates("parcel", keep="last")
+    votes = pd.concat([votes[~votes.parcel.isin(answers.parcel)], answers])
     shares = votes.groupby(["parcel", "label"], as_index=False).agg(
         share=("label", "size"), fold=("fold", "first"), sample=("sample", "first")
     )

@@ -19,9 +19,10 @@ def methods(scores: DataFrame) -> Figure:
     spatial = scores[scores.split == "spatial"].sort_values("kappa", kind="stable")
     random = spatial.method.map(scores[scores.split == "random"].set_index("method").kappa)
     shades = np.where(spatial.method == "fused", RAMP[3], "#b9c9d6")
-    bars = axes.barh(spatial.method, spatial.kappa, 0.62, color=shades)
-    spans = axes.hlines(spatial.method, spatial.kappa_low, spatial.kappa_high, INK, linewidth=1)
-    dots = axes.scatter(random, spatial.method, 14, "#e6842a", zorder=3)
+    rows = np.arange(len(spatial))
+    bars = axes.barh(rows, spatial.kappa, 0.62, color=shades, tick_label=spatial.method)
+    spans = axes.hlines(rows, spatial.kappa_low, spatial.kappa_high, INK, linewidth=1)
+    dots = axes.scatter(random.astype(float), rows, 14, "#e6842a", zorder=3)
     axes.set_xlim(right=1)
     names = ["spatial folds", "95% interval", "random folds"]
     axes.legend([bars, spans, dots], names, loc="lower right")

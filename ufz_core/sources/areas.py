@@ -9,7 +9,7 @@ import shapely
 from geopandas import GeoDataFrame
 from pandas import DataFrame, Series
 
-from ufz_core.errors import UfzError
+from ufz_core.errors import NoData, UfzError
 from ufz_core.geometry import POINT, valid_polygons
 from ufz_core.settings import CoverClass, CoverSource, LabelSource, ParcelSettings, Source
 from ufz_core.sources import columns, osm, values
@@ -21,6 +21,7 @@ from ufz_core.sources.paths import RASTER, is_osm, suffix
 from ufz_core.sources.raster import read_raster
 from ufz_core.sources.reader import Raw, read_files, read_source
 from ufz_core.spreadsheet import GUARD
+from ufz_core.tables import HARD, RANDOM
 
 # The numbers are ESA WorldCover's codes.
 _ALSO_KNOWN_AS = {
@@ -58,6 +59,8 @@ def read_labels(
         else:
             raws = _read_classified(each, boundary, account)
         parts += [_labels(raw, each) for raw in raws]
+    if not account.kept and "sample" in account.columns:
+        raise NoData(f"no label is filled in yet in {account.origin}")
     labels = _polygons(parts, account, source, "labels", keep_points=True).table
 
     # `Residential` and `residential` are one class, under its commonest spelling.
@@ -142,11 +145,15 @@ def _labels(raw: Raw, source: LabelSource) -> GeoDataFrame:
     rows["fold"] = Series(dtype="str") if folds is None else values.code(folds)
     marks = raw.find("sample", ["sample"])  # as `ufz suggest` writes it
     rows["sample"] = Series(dtype="str") if marks is None else values.code(marks)
-    rows = raw.account.drop(rows, rows.label.isna(), "no label")
+    rows = raw.account.drop(rows, rows.label.str.lower().fillna("unknown") == "unknown", "no label")
     if source.classes:
         rows["label"] = classify(rows.label, source.classes, file=raw.name, section="labels")
         rows = raw.account.drop(rows, rows.label.isna(), "a class that is not listed")
-    return locate(raw, source, rows)
+    labels = locate(raw, source, rows)
+    # An answer is about one parcel, whichever outline it was drawn with.
+    answers = labels["sample"].isin([RANDOM, HARD])
+    labels.loc[answers, "geometry"] = labels[answers].representative_point()
+    return labels
 
 
 def _polygons(

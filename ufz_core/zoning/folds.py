@@ -35,11 +35,9 @@ def make_folds(
             f"training needs {MIN_LABELS} labelled parcels of two classes or more, and there are "
             f"{len(parcel_labels)} of {parcel_labels.label.nunique()}"
         )
-    if parcel_labels.fold.notna().any():
-        spatial = _given(parcel_labels)
-    else:
-        row = pd.Index(parcels.parcel_id).get_indexer(parcel_labels.parcel_id)
-        spatial = spatial_folds(centres_of(parcels)[row], seed=seed)
+    centres = centres_of(parcels)[pd.Index(parcels.parcel_id).get_indexer(parcel_labels.parcel_id)]
+    given = parcel_labels.fold
+    spatial = _given(given, centres) if given.notna().any() else spatial_folds(centres, seed=seed)
     lot = np.random.default_rng(seed).permutation(len(parcel_labels))
     random = np.where(lot < train_share * len(lot), TRAIN_ONLY, 0) if train_share else lot % FOLDS
     ids = parcel_labels[["parcel_id"]]
@@ -80,11 +78,10 @@ def near_labels(centres: ndarray, labelled: Series) -> ndarray:
     return ~beyond(centres, labelled.to_numpy(), buffer_m=_REACH_M)
 
 
-def _given(parcel_labels: DataFrame) -> ndarray:
-    fold, names = pd.factorize(parcel_labels.fold, sort=True)
-    if (fold < 0).any() or not 2 <= len(names) <= 20:
-        raise UfzError(
-            f"The fold_column under [labels] has {len(names)} folds and leaves {(fold < 0).sum()} "
-            "labelled parcels without one. Give every label one of 2 to 20 folds."
-        )
-    return fold
+def _given(folds: Series, centres: ndarray) -> ndarray:
+    """A parcel with no fold of its own joins that of the nearest."""
+    fold, names = pd.factorize(folds, sort=True)
+    if not 2 <= len(names) <= 20:
+        raise UfzError(f"The fold_column under [labels] has {len(names)} folds. Give it 2 to 20.")
+    _, nearest = cKDTree(centres[fold >= 0]).query(centres)
+    return np.where(fold >= 0, fold, fold[fold >= 0][nearest])

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from geopandas import GeoDataFrame
 from numpy import ndarray
-from pandas import DataFrame
+from pandas import DataFrame, Index
 
 from ufz_core.errors import NoData
 from ufz_core.features import rules
@@ -15,6 +15,7 @@ from ufz_core.tables import Noted
 from ufz_core.threads import one_thread
 from ufz_core.zoning.classify import UNLABELLED, MayTrain, as_predictions, label_codes, out_of_fold
 from ufz_core.zoning.stack import Stack, linear_model
+from ufz_core.zoning.zones import spelled_as
 
 _TRANSFER_WEIGHT = (
     200  # in labels: another city's detail does not carry over, however much there is
@@ -70,9 +71,10 @@ def transfer(embedding: DataFrame, teachers: Sequence[tuple[DataFrame, DataFrame
     vectors = pd.concat(
         theirs.reindex(index=labels.parcel_id, columns=shared) for theirs, labels in teachers
     )
-    codes, classes = pd.factorize(pd.concat(labels.label for _, labels in teachers), sort=True)
+    taught = pd.concat(labels.label for _, labels in teachers)
+    codes, classes = pd.factorize(Index(spelled_as(taught, taught)), sort=True)
     if len(classes) < 2:
-        raise NoData("the cities under learn_from have fewer than two classes of label")
+        raise NoData("the cities under learn_from have under two classes of label on other ground")
     # Each city has one voice, and a faint one where it lacks layers that this city has.
     voices = [shared.isin(theirs.columns).mean() ** 4 / max(len(y), 1) for theirs, y in teachers]
     weights = np.repeat(voices, [len(labels) for _, labels in teachers])

@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike
 from pandas import DataFrame, Series
 
 from ufz_core.geometry import centres_of
+from ufz_core.tables import HARD, RANDOM
 from ufz_core.zoning.folds import near_labels, spatial_cells
 
-RANDOM, HARD = "random", "hard"  # how `ufz suggest` marks its parcels
+_LEAST_SAMPLE = 10, 25  # to score on at all, and to score on in place of other labels
 _RESAMPLES = 400
 _BINS = 10
 
@@ -69,9 +70,10 @@ def score_classes(
 def representative(parcel_labels: DataFrame) -> tuple[str, DataFrame]:
     """The labels to score on, and what they are. Hard cases do not represent the city."""
     marks = parcel_labels["sample"]
-    if (marks == RANDOM).any():
+    unmarked = ~marks.isin([RANDOM, HARD])
+    if (marks == RANDOM).sum() >= np.clip(unmarked.sum(), *_LEAST_SAMPLE):
         return "random sample", parcel_labels[marks == RANDOM]
-    if (marks != HARD).any():
+    if (marks != HARD).sum() >= min(_LEAST_SAMPLE[0], len(marks)):
         return "all labels", parcel_labels[marks != HARD]
     return "hard cases", parcel_labels
 
@@ -145,6 +147,10 @@ def _intervals(scored: DataFrame, seed: int) -> dict[str, float]:
         counts = np.bincount(pair, np.bincount(draw, minlength=len(cells))[cell], len(classes) ** 2)
         figures.append(measures(counts.reshape(len(classes), -1)))
     ends = DataFrame(figures).quantile([0.025, 0.975]).set_axis(["low", "high"])
+    # Resampling a few parcels that are all right finds no doubt; Wilson's interval does.
+    hits, count = (scored.label == scored.predicted).sum(), len(scored)
+    lowest = (hits + 1.92 - 1.96 * np.sqrt(hits * (1 - hits / count) + 0.96)) / (count + 3.84)
+    ends.loc["low", "accuracy"] = np.clip(lowest, 0, ends.accuracy["low"])
     return {
         f"{name}_{end}": ends[name][end] for name in ("accuracy", "kappa") for end in ends.index
     }

@@ -6,8 +6,8 @@ from numpy import ndarray
 from pandas import DataFrame
 
 from ufz_core.errors import NoData
+from ufz_core.tables import HARD, RANDOM
 from ufz_core.threads import one_thread
-from ufz_core.zoning.scores import HARD, RANDOM
 from ufz_core.zoning.stack import likeness
 
 MOST = 300

@@ -1,10 +1,12 @@
 """The answer: one function for every parcel, and the districts that they form."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 import shapely
 from geopandas import GeoDataFrame
-from pandas import DataFrame
+from pandas import DataFrame, Series
 
 from ufz_core.geometry import POLYGON, centres_of, in_threads, parts_of, to_metric
 from ufz_core.tables import Noted
@@ -37,10 +39,16 @@ def make_zones(
         basis=np.select([labelled, predicted], ["label", basis], "none"),
         calibrated=near_labels(centres_of(parcels), labelled)
         & (basis == MODEL and labelled.sum() >= FEW_LABELS),
-        disagrees=labelled & predicted & (zones.label.str.lower() != zones.predicted.str.lower()),
+        disagrees=labelled & predicted & (zones.label != zones.predicted),
         evidence=zones.parcel_id.map(evidence),
     )
     return Noted(zones, {"basis": basis, "importance": importance})
+
+
+def spelled_as(names: Iterable[str], labels: Series) -> list[str]:
+    """Each name as the labels spell it, where it differs from one of them by case alone."""
+    spellings = {label.casefold(): label for label in labels.unique()}
+    return [spellings.get(name.casefold(), name) for name in names]
 
 
 def by_function(predictions: DataFrame, classes: list[str]) -> DataFrame:

@@ -15,8 +15,8 @@ from ufz_dagster.steps import city_asset, replay
 from ufz_dagster.warehouse import Stamp, Stored
 
 
-@city_asset(group="history", settings=["poi_dumps", "accept_dumps"])
-def dumps(city: City, history: History, pois: GeoDataFrame, boundary: GeoDataFrame) -> DataFrame:
+@city_asset(group="history", settings=["poi_dumps", "dump", "accept_dumps"])
+def dumps(city: City, history: History, pois: GeoDataFrame) -> DataFrame:
     """One row per dated POI dump, archived unless it is held back."""
     if not city.poi_dumps and not history.dumps():
         raise NoData("the city has no dated dumps: put {date} in the path of its POIs")
@@ -27,9 +27,9 @@ def dumps(city: City, history: History, pois: GeoDataFrame, boundary: GeoDataFra
         count = len(review.pois.content) if review.pois else 0
         return {"dump": review.dump, "pois": count, "held_back": review.complaint}
 
-    rows = [row(review) | {"current": False} for review in history.earlier(boundary)]
-    if dump := history.current:
-        newest = Review(dump, history.stamped(pois, city.poi_dumps[dump]))
+    rows = [row(review) | {"current": False} for review in history.earlier(pois)]
+    if dump := city.dump:
+        newest = Review(dump, history.stamped(pois, dump))
         rows.append(row(newest) | {"current": True})
     return DataFrame(rows).sort_values("dump")
 
@@ -47,7 +47,7 @@ def zone_history(
         pois, kept = history.load("pois", dump), history.load("zones", dump)
         assert pois is not None
         about = {"pois": pois.stamp.fingerprint}
-        if not kept or kept.stamp.notes != about or (is_current and dump == history.dumps()[-1]):
+        if not kept or kept.stamp.notes != about or is_current:
             kept = Stored(zones, stamps["zones"])
             if not is_current:
                 kept = replay("zones", history.city, history.warehouse, pois=pois)

@@ -21,13 +21,34 @@ from ufz_dagster.steps import city_asset
 S = TypeVar("S")
 
 
-@city_asset(group="layers", settings=["roads"], checks=[on_the_globe])
+def whole_dump(table: GeoDataFrame, history: History) -> str | None:
+    """The dump has lost no large part of the last one's POIs, no major category and no district."""
+    return history.hold_back(table) if len(table) else None
+
+
+def whole_extract(history: History) -> str | None:
+    """Roads do not come from a file whose POIs are held back."""
+    pois, roads = history.city.pois, history.city.roads
+    return (
+        history.hold_back(history.read(pois))
+        if pois and roads and pois.path == roads.path
+        else None
+    )
+
+
+def whole_outline(history: History) -> str | None:
+    """The study area does not come from POIs that are held back."""
+    pois = history.city.pois
+    return history.hold_back(history.read(pois)) if pois and history.city.outline is pois else None
+
+
+@city_asset(group="layers", settings=["roads"], checks=[on_the_globe, whole_extract])
 def roads(city: City) -> Noted:
     """One row per stretch of road."""
     return _noted(read_roads(_given(city.roads, "roads")))
 
 
-@city_asset(group="layers", settings=["outline"], checks=[on_the_globe])
+@city_asset(group="layers", settings=["outline"], checks=[on_the_globe, whole_outline])
 def boundary(city: City, roads: GeoDataFrame) -> GeoDataFrame:
     """One row: the study area."""
     if city.outline is None and roads.empty:
@@ -35,17 +56,14 @@ def boundary(city: City, roads: GeoDataFrame) -> GeoDataFrame:
     return study_area(city.outline, roads)
 
 
-def whole_dump(table: GeoDataFrame, history: History, boundary: GeoDataFrame) -> str | None:
-    """The dump has lost no large part of the last one's POIs, no major category and no district."""
-    return history.hold_back(table, boundary) if len(table) else None
-
-
-@city_asset(group="layers", settings=["pois", "labelled_by_osm"], checks=[on_the_globe, whole_dump])
+@city_asset(
+    group="layers", settings=["pois", "dump", "labelled_by_osm"], checks=[on_the_globe, whole_dump]
+)
 def pois(city: City, history: History, boundary: GeoDataFrame) -> Noted:
     """One row per cleaned point of interest."""
     source = _given(city.pois, "POIs")
     table, notes = _noted(read_pois(source, labelled_by_osm=city.labelled_by_osm), boundary)
-    return Noted(table, notes | {"cleaning": history.cleaning, "dump": history.current})
+    return Noted(table, notes | history.origin(city.dump))
 
 
 @city_asset(group="layers", settings=["land_cover", "labelled_by_osm"], checks=[on_the_globe])

@@ -84,6 +84,7 @@ def transfer_predictions(
 @city_asset(group="zones")
 def best_predictions(
     notes: Notes,
+    parcel_labels: DataFrame,
     spatial_predictions: DataFrame,
     transfer_predictions: DataFrame,
     rule_predictions: DataFrame,
@@ -95,7 +96,9 @@ def best_predictions(
         (zoning.RULES, rule_predictions, notes["rule_predictions"]),
     ]
     basis, table, about = next((found for found in candidates if len(found[1])), candidates[-1])
-    return Noted(table, {"basis": basis, "classes": about["classes"]})
+    table = table.assign(predicted=zoning.spelled_as(table.predicted, parcel_labels.label))
+    classes = zoning.spelled_as(about["classes"], parcel_labels.label)
+    return Noted(table, {"basis": basis, "classes": classes})
 
 
 @city_asset(group="zones")
