@@ -7,7 +7,9 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
+from threading import Thread
 from typing import Any, NamedTuple
 
 from ufz_dagster.folders import warehouse_folder
@@ -38,10 +40,19 @@ def cost(*command: object) -> Cost:
     process = subprocess.Popen(
         arguments, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     )
+    peaks = [0]
+    Thread(target=_watch, args=(process.pid, peaks)).start()
     lines = [(time.perf_counter() - started, line) for line in process.stdout or ()]
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, "".join(line for _, line in lines[-30:])
-    return Cost(time.perf_counter() - started, usage.ru_maxrss / 2**20, lines)
+    assert process.wait() == 0, "".join(line for _, line in lines[-30:])
+    return Cost(time.perf_counter() - started, peaks[-1] / 2**20, lines)
+
+
+def _watch(pid: int, peaks: list[int]) -> None:
+    """The kernel's own account of a child would count the memory of this process too."""
+    with suppress(OSError, IndexError):
+        while True:
+            peaks.append(int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]))
+            time.sleep(0.02)
 
 
 def ufz(*arguments: object) -> Cost:

@@ -31,7 +31,9 @@ def one_thread(function: Callable[P, R]) -> Callable[P, R]:
 
 def on_all_cores(job: Callable[[T], R], inputs: Iterable[T]) -> list[R]:
     """`job` on each input, for jobs that release the GIL. An interruption drops those not begun."""
-    with ThreadPoolExecutor(joblib.cpu_count()) as pool:
+    inputs, cores = list(inputs), joblib.cpu_count()
+    # The jobs left over after full rounds would leave cores idle, so they share a round.
+    with ThreadPoolExecutor(cores + len(inputs) % cores) as pool:
         return list(pool.map(job, inputs))
 
 

@@ -25,6 +25,7 @@ _QUICK_COLUMNS = (
 )
 _RIDGE = 0.3
 _FLOOR = 1e-3
+_NEGLIGIBLE = 0.05
 _STEADINESS = 10  # how firmly calibration holds to leaving probabilities as they are
 
 
@@ -93,16 +94,17 @@ class Stack:
         pooled = by_kernel * shares[:, known] - tilt * np.log(counts)
         if len(known) > 1:
             linear = linear_model(self.vectors[train], codes)
+            pooled += by_linear * np.log(linear.predict_proba(self.vectors[test]) + _FLOOR)
+        if len(known) > 1 and by_trees > _NEGLIGIBLE:
             weight = np.linalg.norm(linear.coef_, axis=0)[self.coarse]
-            chosen = self.coarse[np.argsort(-weight, kind="stable")[:columns]]
-            telling = self.vectors[:, np.sort(chosen)]
+            chosen = np.sort(self.coarse[np.argsort(-weight, kind="stable")[:columns]])
             trees = HistGradientBoostingClassifier(
                 max_iter=60, learning_rate=0.13, max_leaf_nodes=6, max_bins=16, max_features=0.15,
                 l2_regularization=2, min_samples_leaf=10, early_stopping=False,
                 random_state=self.seed,
-            ).fit(telling[train], codes)  # fmt: skip
-            pooled += by_linear * np.log(linear.predict_proba(self.vectors[test]) + _FLOOR)
-            pooled += by_trees * np.log(trees.predict_proba(telling[test]) + _FLOOR)
+            ).fit(self.vectors[np.ix_(train, chosen)], codes)  # fmt: skip
+            unseen = self.vectors[np.ix_(test, chosen)]
+            pooled += by_trees * np.log(trees.predict_proba(unseen) + _FLOOR)
         scores = np.full(shares.shape, -np.inf)
         scores[:, known] = pooled
         return scores, shares.clip(1e-6) / shares.clip(1e-6).sum(axis=1, keepdims=True)
