@@ -22,7 +22,7 @@ defs = dg.Definitions(
 )
 
 
-# Celery's workers find a job that the command line started by the name of a function.
+# Dagster, and Celery's workers, find the command line's job by the name of a function.
 def refresh_job() -> dg.JobDefinition:
     return defs.resolve_job_def(refresh.name)
 

@@ -9,7 +9,7 @@ import dagster as dg
 from sqlalchemy.exc import DBAPIError
 
 from ufz_core.errors import UfzError
-from ufz_dagster.folders import broker_url, cities_folder, prepare_dagster_home, warehouse_folder
+from ufz_dagster.folders import cities_folder, prepare_dagster_home, warehouse_folder
 from ufz_dagster.planner import targets
 from ufz_dagster.warehouse import Warehouse
 
@@ -42,15 +42,10 @@ def execute(city: str, names: list[str]) -> tuple[list[str], list[str]]:
     keys, tags = [dg.AssetKey(name) for name in names], {CITY_TAG: city}
     with open_instance() as instance, warnings.catch_warnings():
         warnings.simplefilter("ignore", dg.BetaWarning)
-        result: dg.ExecuteInProcessResult | dg.JobExecutionResult
-        if broker_url():
-            result = dg.execute_job(
-                dg.reconstructable(job), instance, _QUIET, tags, asset_selection=keys
-            )
-        else:
-            result = job().execute_in_process(
-                _QUIET, instance, city, raise_on_error=False, asset_selection=keys
-            )
+        # Unlike `execute_in_process`, this keeps no step's output in memory.
+        result = dg.execute_job(
+            dg.reconstructable(job), instance, _QUIET, tags, asset_selection=keys
+        )
         built = [str(event.step_key) for event in result.get_step_success_events()]
         return built, [] if result.success else failures(instance, result.run_id)
 
