@@ -32,6 +32,7 @@ def suggest(
         lambda p: np.ptp(np.sort(p)[-2:])
     )
     doubt = 1 - zones.parcel_id.map(margins).fillna(1).to_numpy(float)
+    doubt *= (2 * zones.area_m2 / zones.area_m2.median()).clip(upper=1).to_numpy()  # slivers wait
     candidates = others[np.argsort(-doubt[others], kind="stable")[:_CANDIDATES]]
     known = lot[labelled[lot]][:_CANDIDATES]
     picks = _spread(embedding.to_numpy(), candidates, known, doubt**2, (~is_random).sum())
