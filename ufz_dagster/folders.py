@@ -1,10 +1,7 @@
 """Where cities, the warehouse, Dagster's storage and Celery's broker are."""
 
 import os
-from importlib import resources
 from pathlib import Path
-
-from ufz_dagster.files import replacing
 
 
 def cities_folder() -> Path:
@@ -20,13 +17,10 @@ def broker_url() -> str | None:
     return os.environ.get("UFZ_BROKER") or None
 
 
-def prepare_dagster_home() -> Path:
-    """Fix all three folders in the environment, where Dagster and its processes find them."""
+def pin_folders() -> Path:
+    """Fix all three folders in the environment, where Dagster and its processes find them, and
+    return Dagster's."""
     home = _from_environment("DAGSTER_HOME", warehouse_folder() / ".dagster")
-    home.mkdir(parents=True, exist_ok=True)
-    if not (settings := home / "dagster.yaml").exists():
-        with replacing(settings) as draft:
-            draft.write_bytes(resources.files("ufz_dagster").joinpath("dagster.yaml").read_bytes())
     os.environ["DAGSTER_HOME"] = str(home)
     os.environ["UFZ_CITIES"] = str(cities_folder())
     os.environ["UFZ_WAREHOUSE"] = str(warehouse_folder())

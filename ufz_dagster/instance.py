@@ -1,15 +1,18 @@
 """The Dagster instance that the command line and the UI share, and the runs recorded in it."""
 
+import shutil
 import sqlite3
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import resources
+from pathlib import Path
 
 import dagster as dg
 from sqlalchemy.exc import DBAPIError
 
 from ufz_core.errors import UfzError
-from ufz_dagster.folders import cities_folder, prepare_dagster_home, warehouse_folder
+from ufz_dagster.folders import cities_folder, pin_folders, warehouse_folder
 from ufz_dagster.planner import targets
 from ufz_dagster.warehouse import Warehouse
 
@@ -24,7 +27,7 @@ def open_instance() -> Iterator[dg.DagsterInstance]:
     warehouse.require_known_format()
     try:
         with warehouse.lock("_instance"):  # two processes must not both create its tables
-            prepare_dagster_home()
+            _furnish(pin_folders())
             instance = dg.DagsterInstance.get()
             instance.add_dynamic_partitions(PARTITIONS, warehouse.tended(cities_folder()))
         with instance:
@@ -32,6 +35,19 @@ def open_instance() -> Iterator[dg.DagsterInstance]:
     except (DBAPIError, sqlite3.Error) as error:
         cause = str(error).splitlines()[0]
         raise UfzError(f"Dagster cannot keep its records: {cause}. Is the disk full?") from None
+
+
+def _furnish(home: Path) -> None:
+    """A new home is made aside, since Dagster cannot open databases that a kill left half made."""
+    settings = resources.files("ufz_dagster").joinpath("dagster.yaml").read_bytes()
+    if not home.exists():
+        shutil.rmtree(draft := home.with_name(f".draft-{home.name}"), ignore_errors=True)
+        draft.mkdir(parents=True)
+        (draft / "dagster.yaml").write_bytes(settings)
+        dg.DagsterInstance.from_config(str(draft)).dispose()
+        draft.rename(home)
+    elif not (home / "dagster.yaml").exists():
+        (home / "dagster.yaml").write_bytes(settings)
 
 
 def execute(city: str, names: list[str]) -> tuple[list[str], list[str]]:
