@@ -120,7 +120,7 @@ def test_a_parcel_with_no_evidence_gets_no_prediction():
 
 @pytest.mark.parametrize("suffix", ["csv", "gpkg"])
 def test_suggestions_come_back_as_labels(town, home, warehouse, ufz, suffix):
-    ufz("suggest", "town", file := town / f"todo.{suffix}", "--count", 20)
+    ufz("suggest", "town", file := town / f"mine.{suffix}", "--count", 20)
     assert "may hold labels" in ufz("suggest", "town", file, fails=True)
     form = pd.read_csv(file) if suffix == "csv" else gpd.read_file(file)
     assert form["sample"].value_counts().to_dict() == {"hard": 14, "random": 6}

@@ -110,12 +110,12 @@ def _run_city(name: str, *, names: list[str], force: bool, progress: bool) -> Ou
         city = load_city(cities_folder() / name)
         with turn_of(name, warehouse):
             stale = stale_assets(city, warehouse, names)
-            if todo := names if force else stale:
+            if chosen := names if force else stale:
                 from ufz_dagster.instance import execute
 
                 warehouse.removal_mark(name).unlink(missing_ok=True)
-                with _Progress(name, len(todo)).shown(progress):
-                    outcome.built, outcome.errors = execute(name, todo)
+                with _Progress(name, len(chosen)).shown(progress):
+                    outcome.built, outcome.errors = execute(name, chosen)
     except (UfzError, OSError) as error:
         outcome.errors.append(str(error))
     outcome.seconds = time.monotonic() - started
