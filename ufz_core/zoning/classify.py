@@ -43,18 +43,16 @@ def cross_predict(
     ids = Index(parcels.parcel_id)
     codes, classes = label_codes(ids, parcel_labels)
     row = Index(embedding.parcel_id).get_indexer(ids)
-    vectors, has_vector = (
-        levelled(as_matrix(embedding)) if len(embedding) else np.empty((0, 0)),
-        row >= 0,
-    )
+    vectors = levelled(as_matrix(embedding)) if len(embedding) else np.empty((0, 0))
+    has_vector = row >= 0
     importances = {}
 
     def predict(train: ndarray, test: ndarray, _fold: ndarray) -> ndarray:
         blind = train & ~has_vector if (train & ~has_vector).any() else train
         shares = np.bincount(codes[blind], minlength=len(classes)) / blind.sum()
         result = np.tile(shares, (len(ids), 1))
-        if (train & has_vector).any() and (seen := test & has_vector).any():
-            taught = train & has_vector
+        taught, seen = train & has_vector, test & has_vector
+        if taught.any() and seen.any():
             result[seen], importances[train.tobytes()] = forest.predict(
                 vectors[row[taught]], codes[taught], vectors[row[seen]], len(classes)
             )

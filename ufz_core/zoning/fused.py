@@ -17,9 +17,8 @@ from ufz_core.zoning.classify import UNLABELLED, MayTrain, as_predictions, label
 from ufz_core.zoning.stack import Stack, linear_model
 from ufz_core.zoning.zones import spelled_as
 
-_TRANSFER_WEIGHT = (
-    200  # in labels: another city's detail does not carry over, however much there is
-)
+# In labels: another city's detail does not carry over, however much there is.
+_TRANSFER_WEIGHT = 200
 
 
 def cross_predict(

@@ -29,11 +29,9 @@ def whole_dump(table: GeoDataFrame, history: History) -> str | None:
 def whole_extract(history: History) -> str | None:
     """Roads do not come from a file whose POIs are held back."""
     pois, roads = history.city.pois, history.city.roads
-    return (
-        history.hold_back(history.read(pois))
-        if pois and roads and pois.path == roads.path
-        else None
-    )
+    if pois and roads and pois.path == roads.path:
+        return history.hold_back(history.read(pois))
+    return None
 
 
 def whole_outline(history: History) -> str | None:

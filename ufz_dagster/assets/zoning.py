@@ -32,11 +32,9 @@ def spatial_predictions(
     folds: DataFrame,
 ) -> Noted:
     """One row per parcel: what a fused model predicts that saw no label of its spatial fold."""
-    embedding, own = (
-        as_features(fused_embedding, notes["fused_embedding"]),
-        folds.split == "spatial",
-    )
-    return fused.cross_predict(embedding, parcel_labels, label_shares, folds[own], seed=city.seed)
+    embedding = as_features(fused_embedding, notes["fused_embedding"])
+    own = folds[folds.split == "spatial"]
+    return fused.cross_predict(embedding, parcel_labels, label_shares, own, seed=city.seed)
 
 
 @city_asset(group="predictions", needs=["spatial_predictions"], settings=["seed"])
@@ -50,8 +48,9 @@ def fused_predictions(
     folds: DataFrame,
 ) -> Noted:
     """One row per parcel and split. It adds the random folds, for which `zones` does not wait."""
-    embedding, own = as_features(fused_embedding, notes["fused_embedding"]), folds.split == "random"
-    random = fused.cross_predict(embedding, parcel_labels, label_shares, folds[own], seed=city.seed)
+    embedding = as_features(fused_embedding, notes["fused_embedding"])
+    own = folds[folds.split == "random"]
+    random = fused.cross_predict(embedding, parcel_labels, label_shares, own, seed=city.seed)
     return Noted(pd.concat([spatial_predictions, random.table]), random.notes)
 
 
@@ -110,13 +109,9 @@ def zones(
     best_predictions: DataFrame,
 ) -> Noted:
     """One row per parcel: its function."""
-    features, basis = (
-        as_features(fused_features, notes["fused_features"]),
-        notes["best_predictions"],
-    )
-    return zoning.make_zones(
-        parcels, parcel_labels, best_predictions, features, basis=basis["basis"]
-    )
+    features = as_features(fused_features, notes["fused_features"])
+    basis = notes["best_predictions"]["basis"]
+    return zoning.make_zones(parcels, parcel_labels, best_predictions, features, basis=basis)
 
 
 @city_asset(group="zones", needs=["best_predictions"])
