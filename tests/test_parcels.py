@@ -13,7 +13,7 @@ from ufz_core.parcels.contents import assign_pois
 from ufz_core.parcels.delineate import delineate
 from ufz_core.parcels.labels import dominant_labels, label_shares
 from ufz_core.settings import ParcelSettings
-from ufz_core.sources.coast import sea
+from ufz_core.sources.osm.coast import sea
 
 SQUARE = scenes.frame([shapely.box(0, 0, 1000, 1000)])
 ACROSS = [(-50, 500), (1050, 500)]

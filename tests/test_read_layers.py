@@ -7,8 +7,10 @@ from geopandas import GeoDataFrame
 
 from ufz_core.errors import UfzError
 from ufz_core.settings import CoverSource, LabelSource, ParcelSettings, RoadSource
-from ufz_core.sources.areas import read_labels, read_land_cover, read_parcels
+from ufz_core.sources.cover import read_land_cover
+from ufz_core.sources.labels import read_labels
 from ufz_core.sources.locate import require_overlap
+from ufz_core.sources.outlines import read_parcels
 from ufz_core.sources.roads import read_roads
 
 AREA = scenes.frame([shapely.box(0, 0, 100, 100)]).to_crs(4326)

@@ -11,8 +11,9 @@ from ufz_core.geometry import to_metric
 from ufz_core.parcels.boundary import study_area
 from ufz_core.parcels.delineate import delineate
 from ufz_core.settings import BikeSource, CoverSource, LabelSource, PoiSource, RoadSource
-from ufz_core.sources.areas import read_labels, read_land_cover
 from ufz_core.sources.bikes import read_bikes
+from ufz_core.sources.cover import read_land_cover
+from ufz_core.sources.labels import read_labels
 from ufz_core.sources.pois import read_pois
 from ufz_core.sources.roads import read_roads
 

@@ -43,6 +43,7 @@ class City(s.Section):
     roads: s.RoadSource | None = None
     bikes: s.BikeSource | None = None
     land_cover: s.CoverSource | None = None
+    buildings: s.BuildingSource | None = None
     labels: s.LabelSource | None = None
     extra_labels: s.LabelSource | None = None
     parcels: s.ParcelSettings = s.ParcelSettings()

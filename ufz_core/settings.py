@@ -22,7 +22,7 @@ RoadClass = Literal[
     "motorway", "trunk", "primary", "secondary", "tertiary", "link",
     "unclassified", "residential", "pedestrian", "service", "path",
 ]  # fmt: skip
-CoverClass = Literal["building", "water", "trees", "grass", "bare", "impervious"]
+CoverClass = Literal["building", "built_up", "water", "trees", "grass", "bare", "impervious"]
 
 
 def _beside_city(path: Any, info: ValidationInfo) -> Any:
@@ -111,6 +111,11 @@ class CoverSource(Source):
     classes: dict[CoverClass, Texts] = {}
 
 
+class BuildingSource(Source):
+    height: str | None = None
+    use: str | None = None
+
+
 class LabelSource(Source):
     column: str | None = None
     classes: dict[str, Texts] = {}
@@ -123,6 +128,14 @@ class BikeSource(Source):
     time: str | None = None
     bikes: str | None = None
     docks: str | None = None
+    start_time: str | None = None
+    start_station: str | None = None
+    start_lon: str | None = None
+    start_lat: str | None = None
+    end_time: str | None = None
+    end_station: str | None = None
+    end_lon: str | None = None
+    end_lat: str | None = None
     day_first: bool | None = None
 
 

@@ -9,8 +9,8 @@ from scipy.spatial import cKDTree
 from ufz_core.geometry import METRES_PER_DEGREE, POLYGON, WGS84, parts_of
 from ufz_core.settings import ParcelSettings, PoiSource, Source
 from ufz_core.sources.account import Account, Layer
-from ufz_core.sources.areas import read_outline
 from ufz_core.sources.locate import require_overlap
+from ufz_core.sources.outlines import read_outline
 from ufz_core.sources.pois import read_pois
 
 _CELL_M = 100

@@ -12,7 +12,7 @@ from ufz_core.geometry import WGS84
 from ufz_core.settings import BikeSource
 from ufz_core.sources import columns, values
 from ufz_core.sources.account import Account, Layer
-from ufz_core.sources.archives import unpacked
+from ufz_core.sources.formats.archives import unpacked
 from ufz_core.sources.locate import locate_points
 from ufz_core.sources.reader import Raw, read_files
 

@@ -9,7 +9,9 @@ from pandas import DataFrame, Series
 
 from ufz_core.activities import activity_of
 from ufz_core.settings import PoiSource
-from ufz_core.sources import columns, geofabrik, osm_tags, values
+from ufz_core.sources import columns, values
+from ufz_core.sources.osm import geofabrik
+from ufz_core.sources.osm import tags as osm_tags
 from ufz_core.sources.reader import Raw
 
 LEVELS = ["category_1", "category_2", "category_3"]

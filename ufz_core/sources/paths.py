@@ -16,7 +16,7 @@ PARQUET = {".parquet", ".geoparquet", ".pq"}
 VECTOR = {".shp", ".gpkg", ".fgb"}
 RASTER = {".tif", ".tiff"}
 ARCHIVE = {".zip", ".gz"}
-DATA = TEXT | EXCEL | JSON | PARQUET | VECTOR | RASTER | ARCHIVE | {".pbf"}
+DATA = TEXT | EXCEL | JSON | PARQUET | VECTOR | RASTER | ARCHIVE | {".pbf", ".osm"}
 
 _SHAPEFILE_PARTS = {".shx", ".dbf", ".prj", ".cpg"}
 _UNFINISHED = {".part", ".partial", ".crdownload", ".download", ".tmp", ".filepart"}
@@ -28,8 +28,8 @@ def suffix(file: Path) -> str:
 
 
 def is_osm(path: Path) -> bool:
-    """Whether `path` is an OSM extract or a Geofabrik shapefile download."""
-    named = re.search(r"\.pbf$|-free\.shp(\.zip)?$", path.name.lower())
+    """Whether `path` is an OSM extract or a Geofabrik download."""
+    named = re.search(r"\.pbf$|\.osm(\.gz|\.bz2)?$|-free\.(shp|gpkg)(\.zip)?$", path.name.lower())
     return bool(named) or any(path.glob("gis_osm_*.shp"))
 
 

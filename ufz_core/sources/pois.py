@@ -8,10 +8,11 @@ from pandas import DataFrame
 
 from ufz_core.geometry import WGS84
 from ufz_core.settings import PoiSource
-from ufz_core.sources import columns, osm, values
+from ufz_core.sources import columns, values
 from ufz_core.sources.account import Account, Layer
 from ufz_core.sources.categories import LEVELS, MEANINGLESS, category_paths, split_levels
 from ufz_core.sources.locate import locate_points
+from ufz_core.sources.osm import layers as osm
 from ufz_core.sources.paths import is_osm
 from ufz_core.sources.reader import Raw, read_source
 

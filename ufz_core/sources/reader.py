@@ -18,10 +18,11 @@ from python_calamine import CalamineError
 from ufz_core.errors import UfzError
 from ufz_core.geometry import WGS84
 from ufz_core.settings import Source
-from ufz_core.sources import delimited, paths, records
+from ufz_core.sources import paths
 from ufz_core.sources.account import Account
-from ufz_core.sources.archives import File, unpacked
 from ufz_core.sources.columns import KNOWN, key
+from ufz_core.sources.formats import delimited, records
+from ufz_core.sources.formats.archives import File, unpacked
 
 _ENCODINGS = ["utf_8", "gb18030", "cp1252", "utf_16"]
 _UNREADABLE = (ValueError, LookupError, OSError, DataSourceError, DataLayerError, CalamineError)

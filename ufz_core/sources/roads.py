@@ -10,10 +10,11 @@ from pandas import DataFrame, Series
 
 from ufz_core.geometry import LINE, POLYGON, parts_of
 from ufz_core.settings import RoadClass, RoadSource
-from ufz_core.sources import columns, osm, values
+from ufz_core.sources import columns, values
 from ufz_core.sources.account import Account, Layer
 from ufz_core.sources.classes import classify
 from ufz_core.sources.locate import locate
+from ufz_core.sources.osm import layers as osm
 from ufz_core.sources.paths import is_osm
 from ufz_core.sources.reader import Raw, read_source
 

@@ -9,8 +9,9 @@ from ufz_core.city import City
 from ufz_core.errors import NoData, UfzError
 from ufz_core.parcels.boundary import study_area
 from ufz_core.sources.account import Layer
-from ufz_core.sources.areas import read_labels, read_land_cover
 from ufz_core.sources.bikes import read_bikes
+from ufz_core.sources.cover import read_land_cover
+from ufz_core.sources.labels import read_labels
 from ufz_core.sources.locate import require_overlap
 from ufz_core.sources.pois import read_pois
 from ufz_core.sources.roads import read_roads

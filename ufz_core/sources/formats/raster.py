@@ -10,8 +10,8 @@ from ufz_core.errors import UfzError
 from ufz_core.geometry import WGS84
 from ufz_core.settings import Source
 from ufz_core.sources.account import Account
-from ufz_core.sources.archives import File
 from ufz_core.sources.datums import TO_WGS84
+from ufz_core.sources.formats.archives import File
 from ufz_core.sources.reader import Raw
 
 COLUMN = "class"

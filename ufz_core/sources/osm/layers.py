@@ -14,9 +14,10 @@ from pandas import DataFrame, Series
 
 from ufz_core.errors import UfzError
 from ufz_core.geometry import LINE, POLYGON, WGS84, parts_of
-from ufz_core.sources import coast, geofabrik, osm_tags
 from ufz_core.sources.account import Account
-from ufz_core.sources.archives import File, unpacked
+from ufz_core.sources.formats.archives import File, unpacked
+from ufz_core.sources.osm import coast, geofabrik
+from ufz_core.sources.osm import tags as osm_tags
 from ufz_core.sources.paths import files_of
 from ufz_core.sources.reader import Raw
 
@@ -28,11 +29,7 @@ _STREETS = ["residential", "unclassified", "tertiary"]
 def pois(path: Path, account: Account, *, labelled: bool) -> list[Raw]:
     def select(objects: GeoDataFrame) -> DataFrame:
         tagged = objects[objects[list(osm_tags.POI_KEYS)].notna().any(axis=1)]
-        category = Series(None, index=tagged.index, dtype=object)
-        for key in osm_tags.POI_KEYS:
-            meanings = {v: osm_tags.category(key, v) for v in tagged[key].dropna().unique()}
-            category = category.fillna(tagged[key].map(meanings))
-        return tagged[["id", "name", "geometry"]].assign(category=category)
+        return tagged[["id", "name", "geometry"]].assign(category=osm_tags.categories(tagged))
 
     (raw,) = _layer(path, account, select, labelled=labelled)
     raw.frame = account.drop(raw.frame, raw.frame.category.isna(), "street furniture, not a place")

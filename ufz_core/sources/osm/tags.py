@@ -1,5 +1,7 @@
 """What OpenStreetMap's tags mean here: POI categories, land cover and labels."""
 
+from pandas import DataFrame, Series
+
 Tags = dict[str, dict[str, str]]  # key → value → meaning
 
 
@@ -146,3 +148,12 @@ def category(key: str, value: str) -> str | None:
         return None
     first, second = _PLACES.get(value, (POI_KEYS[key], key))
     return f"{first};{second};{key if value == 'yes' else value}"
+
+
+def categories(tags: DataFrame) -> Series:
+    """Each object's category, from columns named as OSM's keys. Furniture has none."""
+    found = Series(None, index=tags.index, dtype=object)
+    for key in filter(tags.columns.__contains__, POI_KEYS):
+        meanings = {value: category(key, value) for value in tags[key].dropna().unique()}
+        found = found.fillna(tags[key].map(meanings))
+    return found

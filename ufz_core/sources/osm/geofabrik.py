@@ -5,7 +5,7 @@ import pyogrio
 from geopandas import GeoDataFrame
 from pandas import DataFrame, Series
 
-from ufz_core.sources.archives import File
+from ufz_core.sources.formats.archives import File
 
 # A feature's `code` says which key its `fclass` came from; longer prefixes win.
 _KEY_BY_CODE = {

@@ -1,0 +1,1 @@
+"""Containers: from the bytes of a file to its rows as they stand in it."""

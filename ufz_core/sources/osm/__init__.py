@@ -1,0 +1,1 @@
+"""OpenStreetMap: extracts, and what their tags mean here."""
