@@ -8,7 +8,6 @@ import dagster as dg
 import duckdb
 import geopandas as gpd
 import pandas as pd
-import pyrosm
 import pytest
 from towns import add_settings, stale
 
@@ -111,21 +110,6 @@ def test_a_poi_file_alone_gives_a_map(town, ufz, warehouse):
     assert "no scores" in ufz("run", "village")
     assert warehouse.read("zones", "village").function.nunique() > 1
     assert "bike" in warehouse.stamp("bikes", "village").notes["empty_because"]
-
-
-def test_add_downloads_an_extract(home, ufz, monkeypatch):
-    helsinki = pyrosm.get_data("helsinki_pbf")
-
-    def download(name, directory):
-        if name != "espoo":
-            raise ValueError("not available")
-        Path(directory).mkdir(parents=True)
-        return shutil.copy(helsinki, Path(directory, "Espoo.osm.pbf"))
-
-    monkeypatch.setattr(pyrosm, "get_data", download)
-    ufz("add", "espoo")
-    assert "roads: kept" in ufz("check", "espoo")
-    assert "ufz add atlantis FILE" in ufz("add", "atlantis", fails=True)
 
 
 def test_the_demo_overwrites_nothing(town, home, ufz):

@@ -54,14 +54,15 @@ def demo() -> None:
 @main.command()
 @click.argument("city", type=_city_name)
 @click.argument("file", type=_FILE, required=False)
-def add(city: str, file: Path | None) -> None:
+@click.option("--place", help="The place to download, if CITY is not its name.")
+def add(city: str, file: Path | None, place: str | None) -> None:
     """Start a city from an OSM extract or a POI file.
 
     With no FILE, the extract of the place named CITY is downloaded.
     """
     from ufz_dagster.starter import add_city
 
-    click.echo(f"Wrote {add_city(cities_folder(), city, file)}")
+    click.echo(f"Wrote {add_city(cities_folder(), city, file, place=place, say=click.echo)}")
     click.echo(f"Next: ufz check {city}, then ufz run {city}")
 
 

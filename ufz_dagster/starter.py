@@ -3,13 +3,14 @@
 import json
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from ufz_core.city import check_name
 from ufz_core.errors import UfzError
 from ufz_core.sources.paths import files_of, is_osm
+from ufz_dagster.downloads import download_extract
 
 _OSM = """\
 # The extract supplies POIs, roads, land cover and labels. A section of its own replaces a layer.
@@ -30,6 +31,7 @@ _COMMON = """\
 # Paths are relative to this folder. `ufz check {name}` says what is understood of each file.
 # boundary = "boundary.geojson"   # by default, where the roads are dense
 # timezone = "Europe/Berlin"      # for bike records
+# buildings = "footprints.parquet"   # footprints from Overture, Microsoft or Google
 
 {source}
 # [parcels]
@@ -42,13 +44,25 @@ _COMMON = """\
 """
 
 
-def add_city(cities: Path, name: str, file: Path | None) -> Path:
-    """Write the `city.toml` of a new city. With no file, its OSM extract is downloaded."""
+def add_city(
+    cities: Path,
+    name: str,
+    file: Path | None,
+    *,
+    place: str | None = None,
+    say: Callable[[str], None] = print,
+) -> Path:
+    """Write the `city.toml` of a new city.
+
+    With no file, the OSM extract of `place`, or else of `name`, is announced and downloaded.
+    """
     check_name(name)
-    settings = cities / name / "city.toml"
+    if file and place:
+        raise UfzError("Give either a FILE or a --place to download, not both.")
+    settings = cities.absolute() / name / "city.toml"
     if settings.exists():
         raise UfzError(f"{settings} exists already. Edit it, or choose another name.")
-    file = file.absolute() if file else _download(name, settings.parent)
+    file = file.absolute() if file else download_extract(place or name, settings.parent, say)
     files_of(file)
     inside = file.is_relative_to(settings.parent)
     path = (file.relative_to(settings.parent) if inside else file).as_posix()
@@ -82,16 +96,3 @@ def _appearing(folder: Path) -> Iterator[Path]:
         (draft := Path(scratch, folder.name)).mkdir()
         yield draft
         draft.rename(folder)
-
-
-def _download(name: str, folder: Path) -> Path:
-    import pyrosm
-
-    try:
-        return Path(pyrosm.get_data(name, directory=str(folder)))
-    except (ValueError, OSError) as error:
-        cause = str(error).splitlines()[0][:200]
-        raise UfzError(
-            f"No extract for {name!r} could be downloaded: {cause}\n"
-            f"Fetch one yourself, from Geofabrik or BBBike, and run `ufz add {name} FILE`."
-        ) from None
