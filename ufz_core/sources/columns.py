@@ -37,7 +37,15 @@ COVER_CLASS = _names("cover landcover class fclass type category gridcode 类型
 LABEL = _names("label landuse function class use zoning category type 用地类型 用地性质 功能 类型")
 PARCEL_ID = _names("parcelid blockid tazid geoid id")
 
-STATION = _names("stationid stationno stationnumber stationcode 站点编号 站点id station number id")
+STATION = _names(
+    "stationid stationno stationnumber stationcode 站点编号 站点id 대여소번호 "
+    "station number id code"
+)
+VEHICLE = _names("bikeid vehicleid")
+RIDE = _names("rideid tripid rentalid orderid journeyid 订单号 订单编号 number id")
+DATE = _names("date 日期")
+TIME_OF_DAY = _names("time hour 时间")
+LAST_REPORT = _names("lastreported lastupdate lastcommunicationtime")
 TIME = _names(
     "lastupdated timestamp datetime snapshottime time date 时间 采集时间 lastupdate lastreported"
 )
@@ -50,17 +58,38 @@ DOCKS = _names(
     "freedocks docks rented rentcount 可还车位 可还 空位"
 )
 CAPACITY = _names("capacity totaldocks bikestands")
-TRIP_ENDS = {
-    end: {
-        "time": _names(times),
-        "station": _names(f"{end}stationid {side}stationid"),
-        "lon": _names(f"{end}stationlongitude {end}lng {end}lon {end}longitude"),
-        "lat": _names(f"{end}stationlatitude {end}lat {end}latitude"),
+
+
+def _trip_end(sides: str, times: str) -> dict[str, tuple[str, ...]]:
+    """Names that join a word for the end, before or after, to a word for the part."""
+    parts = {
+        "time": "datetime time timestamp timelocal timems 일시 时间 時間 hora",
+        "date": "date datelocal 日期 fecha",
+        "station": "stationid stationnumber stationno stationcode terminal kioskid 대여소번호 "
+        "站点编号 cicloestacion station stationname kioskname 대여소명 站点",
+        "lon": "stationlongitude stationlng stationlon longitude lng lon long locationx "
+        "centroidlongitude 经度 x",
+        "lat": "stationlatitude stationlat latitude lat locationy centroidlatitude 纬度 y",
     }
-    for end, side, times in [
-        ("start", "from", "startedat starttime startdate"),
-        ("end", "to", "endedat endtime stoptime enddate"),
-    ]
+    names = {
+        part: tuple(
+            name for word in words.split() for s in sides.split() for name in (s + word, word + s)
+        )
+        for part, words in parts.items()
+    }
+    return names | {"time": names["time"] + _names(times)}
+
+
+TRIP_ENDS = {
+    "start": _trip_end(
+        "start tripstart from departure origin checkout pickup unlock 대여 开始 起点 借车 retiro",
+        "startedat departure",
+    ),
+    "end": _trip_end(
+        "end tripend stop tripstop to return arrival destination dropoff lock 반납 结束 终点 还车 "
+        "arribo",
+        "endedat return arrival",
+    ),
 }
 
 KNOWN = frozenset().union(
