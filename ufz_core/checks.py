@@ -5,7 +5,7 @@ import shapely
 from geopandas import GeoDataFrame
 from pandas import Series
 
-from ufz_core.geometry import METRES_PER_DEGREE, coordinates, in_threads
+from ufz_core.geometry import MAX_LONGITUDE, METRES_PER_DEGREE, coordinates, in_threads
 
 _TOLERATED_OVERLAP = 0.01  # of all parcels' area: surveyed parcels overlap by slivers
 _LOST_POIS = 0.3  # of all
@@ -19,7 +19,7 @@ _CELL_M, _DISTRICT_CELLS, _DISTRICT_POIS = 250, 5, 50
 def on_the_globe(table: GeoDataFrame) -> str | None:
     """Every row has a geometry within the range of longitude and latitude."""
     bounds = abs(shapely.bounds(table.geometry.to_numpy()))
-    if wrong := (~(bounds <= [180, 90, 180, 90]).all(axis=1)).sum():
+    if wrong := (~(bounds <= [MAX_LONGITUDE, 90] * 2).all(axis=1)).sum():
         return f"{wrong:,} rows do not lie on the globe. Check the layer's crs."
     return None
 

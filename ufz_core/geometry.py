@@ -1,29 +1,52 @@
 """Array-at-a-time geometry that several stages share."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import shapely
-from geopandas import GeoDataFrame
+from geopandas import GeoDataFrame, GeoSeries
 from numpy import ndarray
+from pyproj import CRS, Geod
 
+from ufz_core.errors import UfzError
 from ufz_core.threads import on_all_cores
 
 WGS84 = "EPSG:4326"
 METRES_PER_DEGREE = 111_320.0
 POINT, LINE, POLYGON = 0, 1, 2  # dimensions
+MAX_LONGITUDE = 190  # see `unwrapped_longitudes`
+_SCALE_ERROR = 0.003  # UTM has a third of it, and Web Mercator 55% at 50° north
 _CHUNKS = 32
 _MAX_VERTICES = 500
 
 
 def to_metric(frame: GeoDataFrame) -> GeoDataFrame:
-    """The frame in the UTM zone of its middle. A frame that is projected already stays as it is."""
-    if frame.crs.is_projected:
-        return frame
-    west, south, east, north = frame.total_bounds
-    zone = int(((west + east) / 2 + 180) // 6) % 60 + 1
-    return project(frame, (32600 if south + north >= 0 else 32700) + zone)
+    """The frame in the UTM zone of its middle, unless its CRS is in true metres there already."""
+    if frame.crs is None:
+        raise UfzError("A GeoDataFrame has no CRS. Give it one with set_crs.")
+    middle = frame.total_bounds.reshape(2, 2).mean(axis=0)
+    if frame.crs.is_geographic and np.ptp(frame.total_bounds[::2]) > 180:
+        middle = shapely.total_bounds(unwrapped(frame.geometry.to_numpy())).reshape(2, 2).mean(0)
+    return project(frame, _metric_crs(frame.crs, *middle))
+
+
+@lru_cache
+def _metric_crs(crs: CRS, x: float, y: float) -> CRS:
+    corner = GeoSeries.from_xy([x, x + 1, x], [y, y, y + 1], crs=crs).to_crs(WGS84)
+    if crs.is_projected:
+        lon, lat = corner.x.to_numpy(), corner.y.to_numpy()
+        *_, metres = Geod(ellps="WGS84").inv(lon[[0, 0]], lat[[0, 0]], lon[1:], lat[1:])
+        if np.allclose(metres, 1, atol=_SCALE_ERROR):
+            return crs
+    return _utm_crs(np.floor((corner.x[0] + 180) % 360) - 180, np.floor(corner.y[0]))
+
+
+@lru_cache
+def _utm_crs(lon: float, lat: float) -> CRS:
+    """That of a whole degree's square, since each look-up takes a tenth of a second."""
+    return GeoSeries.from_xy([lon + 0.5], [lat + 0.5], crs=WGS84).estimate_utm_crs()
 
 
 def project(frame: GeoDataFrame, crs: Any) -> GeoDataFrame:
@@ -32,9 +55,37 @@ def project(frame: GeoDataFrame, crs: Any) -> GeoDataFrame:
         return frame
     frame = frame.to_crs(crs)
     shapes = frame.geometry.to_numpy().copy()
+    shapes = unwrapped(shapes) if frame.crs.is_geographic else shapes
     areas = shapely.get_dimensions(shapes) == POLYGON
     shapes[areas] = _repaired(shapes[areas])
     return frame.set_geometry(shapes, crs=frame.crs)
+
+
+def unwrapped_longitudes(longitudes: ndarray) -> ndarray:
+    """Those of a town that crosses 180° run on past it, so that the town stays in one piece."""
+    near = longitudes[(abs(longitudes) > 179) & (abs(longitudes) < 180)]
+    crosses = (near > 0).any() and (near < 0).any()
+    return (
+        np.where(longitudes < MAX_LONGITUDE - 360, longitudes + 360, longitudes)
+        if crosses
+        else longitudes
+    )
+
+
+def unwrapped(shapes: ndarray) -> ndarray:
+    """Shapes in degrees, with `unwrapped_longitudes`."""
+    west, _, east, _ = shapely.total_bounds(shapes) if len(shapes) else np.zeros(4)
+    if not east - west > 358:
+        return shapes
+    return shapely.transform(shapes, lambda xy: np.c_[unwrapped_longitudes(xy[:, 0]), xy[:, 1]])
+
+
+def meets_box(bounds: ndarray, box: ndarray, *, turn: float = 360) -> ndarray:
+    """Which rows of bounds meet a box, where an x and the same a `turn` further are one."""
+    x0, y0, x1, y1 = bounds.T
+    west, south, east, north = box
+    across = [(x1 + shift >= west) & (x0 + shift <= east) for shift in {-turn, 0, turn}]
+    return np.any(across, axis=0) & (y1 >= south) & (y0 <= north)
 
 
 def around(layer: GeoDataFrame, area: GeoDataFrame, *, margin_m: float = 2_000) -> GeoDataFrame:
@@ -42,11 +93,11 @@ def around(layer: GeoDataFrame, area: GeoDataFrame, *, margin_m: float = 2_000) 
 
     Rows farther off are left out first, since no local projection is sound there.
     """
-    box = area.geometry.iloc[:1].copy()
-    box.iloc[0] = shapely.box(*area.total_bounds + margin_m * np.array([-1, -1, 1, 1]))
-    west, south, east, north = box.segmentize(5_000).to_crs(layer.crs).total_bounds
-    x0, y0, x1, y1 = shapely.bounds(layer.geometry.to_numpy()).T
-    return project(layer[(x1 >= west) & (x0 <= east) & (y1 >= south) & (y0 <= north)], area.crs)
+    box = shapely.box(*area.total_bounds + margin_m * np.array([-1, -1, 1, 1])).segmentize(5_000)
+    box = project(GeoDataFrame(geometry=[box], crs=area.crs), layer.crs).total_bounds
+    bounds = shapely.bounds(layer.geometry.to_numpy())
+    near = meets_box(bounds, box, turn=360 if layer.crs.is_geographic else 0)
+    return project(layer[near], area.crs)
 
 
 def coordinates(frame: GeoDataFrame) -> ndarray:

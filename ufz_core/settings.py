@@ -87,6 +87,8 @@ class Source(Section):
     lon: str | None = None
     lat: str | None = None
     geometry: str | None = None
+    lat_first: bool | None = None
+    accept_losses: bool = False
 
     @model_validator(mode="before")
     @classmethod

@@ -2,25 +2,30 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
+from functools import reduce
 
-import numpy as np
 import pandas as pd
 from pandas import DataFrame, Series
 
-from ufz_core.activities import activity_of
+from ufz_core.activities import OTHER, activity_of
+from ufz_core.errors import UfzError
 from ufz_core.settings import PoiSource
 from ufz_core.sources import columns, values
-from ufz_core.sources.osm import geofabrik
-from ufz_core.sources.osm import tags as osm_tags
+from ufz_core.sources.account import commonest
+from ufz_core.sources.osm import geofabrik, tags
 from ufz_core.sources.reader import Raw
+from ufz_core.sources.vendors import GEOFABRIK, OSM, Vendor
 
+NAME_IT = 'Name it under [pois] in city.toml, like category = "kind"'
+NO_PLACE = "(no place)"  # the path of street furniture, as against a category that is missing
 LEVELS = ["category_1", "category_2", "category_3"]
 
 # Addresses, place names, gates and street furniture say nothing of what land is used for.
 MEANINGLESS = frozenset(
     """地名地址信息 地名地址 室内设施 通行设施 道路附属设施 事件活动 虚拟数据 门址 出入口 行政地标
     道路 行政区划 address place_name structure_and_geography geographic_entities""".split()
-) | {"states and municipalities", "road", "intersection"}
+) | {"states and municipalities", "road", "intersection", "route", "political"}
 
 _AMAP_FIRST_LEVEL = {
     "01": "汽车服务", "02": "汽车销售", "03": "汽车维修", "04": "摩托车服务", "05": "餐饮服务",
@@ -32,40 +37,22 @@ _AMAP_FIRST_LEVEL = {
 }  # fmt: skip
 
 
-def category_paths(raw: Raw, source: PoiSource) -> Series:
+def category_paths(raw: Raw, source: PoiSource, vendor: Vendor) -> Series:
     """Each row's category as one text, its levels joined by `;`."""
-    named = [raw.find(f"category {n}", (), name) for n, name in enumerate(source.category, 1)]
-    usual = (raw.find(f"category {n}", names) for n, names in enumerate(columns.CATEGORY_LEVELS, 1))
-    levels = [level for level in named or usual if level is not None]
-    if len(levels) > 1:
-        texts = [
-            values.text(level).fillna("").str.replace(r"\|.*", "", regex=True) for level in levels
-        ]
-        return texts[0].str.cat(texts[1:], sep=";")
-
-    column = levels[0] if named else raw.find("category", columns.CATEGORY)
-    if column is None and not levels:
-        fix = 'Name it under [pois] in city.toml, like category = "kind"'
-        column = raw.find("category", columns.TYPECODE)
-        column = raw.need("category", (), None, fix=fix) if column is None else column
-    if column is None:
-        return _paths(levels[0])
-    name, paths = columns.key(column.name), _paths(column)
-    if name == "fclass" and "code" in raw.frame:
+    if source.category:
+        named = [raw.need("category", (), name, fix=NAME_IT) for name in source.category]
+        spellings = [[str(cells.name) for cells in named]]
+    elif vendor.name == OSM and (keys := [key for key in tags.POI_KEYS if key in _tags(raw)]):
+        raw.account.columns["category"] = " or ".join(keys)
+        return tags.categories(_tags(raw)).fillna(NO_PLACE).astype("str")
+    elif vendor.name == GEOFABRIK and {"code", "fclass"} <= set(raw.frame):
+        raw.account.columns["category"] = "fclass"
         return _from_geofabrik(raw.frame)
-    if name in ("categoriesprimary", "taxonomyprimary"):
-        # Overture's leaves come without their parents, so the activity stands in for those.
-        return values.per_distinct(paths, lambda leaf: leaf.map(activity_of, "ignore") + ";" + leaf)
-    typecodes = column if name in columns.TYPECODE else raw.find("typecode", columns.TYPECODE)
-    if typecodes is not None and (typecodes is column or paths.isna().any()):
-        decoded = values.per_distinct(typecodes, lambda c: values.text(c).map(_amap_path, "ignore"))
-        return decoded if typecodes is column else paths.fillna(decoded)
-    if levels and not named:  # such as `category` beside `subcategory`, or `type` beside `大类`
-        level = _paths(levels[0]).fillna("")
-        is_finer = columns.key(levels[0].name) not in columns.CATEGORY_LEVELS[0]
-        joined = paths + ";" + level if is_finer else level + ";" + paths
-        return paths.where(paths.str.contains(";"), joined)
-    return paths
+    else:
+        spellings = _spellings(raw, vendor)
+    raw.account.columns["category"] = " or ".join(map(" > ".join, spellings))
+    paths = (_joined(raw.frame[levels], vendor) for levels in spellings)
+    return reduce(Series.fillna, paths)
 
 
 def split_levels(paths: Series) -> DataFrame:
@@ -74,36 +61,104 @@ def split_levels(paths: Series) -> DataFrame:
 
 
 def _levels(path: object) -> list[str | None]:
-    if not isinstance(path, str):
-        return [None] * 3
-    first = unicodedata.normalize("NFKC", path).split("|")[0]
-    if first.startswith("["):  # a list written out, as Foursquare's CSV files have
-        first = re.split(r"""['"],|,(?=[^,]* > )(?<! Arts,)""", first.strip("[]"))[0].strip("'\" ")
-    levels = [" ".join(level.split()).casefold() for level in re.split("[;>]", first)]
-    levels = [level for level in levels if level][:3]
+    text = unicodedata.normalize("NFKC", path) if isinstance(path, str) else ""
+    levels = [" ".join(level.split()).casefold() for level in text.split(";") if level.strip()][:3]
     return [*levels, *[levels[-1] if levels else None] * (3 - len(levels))]
 
 
-def _paths(cells: Series) -> Series:
-    """Lists are either one hierarchy (Overture) or several whole paths (Foursquare)."""
-
-    def flatten(cell: object) -> object:
-        if not isinstance(cell, list | np.ndarray):
-            return cell
-        return cell[0] if len(cell) and ">" in str(cell[0]) else ";".join(map(str, cell))
-
-    return values.per_distinct(cells.map(flatten) if cells.dtype == object else cells, values.text)
+def _tags(raw: Raw) -> DataFrame:
+    frame = raw.frame.rename(columns=str.lower)
+    return frame.loc[:, ~frame.columns.duplicated()]
 
 
-def _amap_path(typecodes: str) -> str:
-    code = re.split(r"[|.,]", typecodes)[0].strip().zfill(6)
-    return f"{_AMAP_FIRST_LEVEL.get(code[:2], code[:2])};{code[:4]};{code}"
+def _spellings(raw: Raw, vendor: Vendor) -> list[list[str]]:
+    """The columns that may hold a row's category, best first. Each entry lists its levels."""
+    names = {columns.key(name): name for name in reversed(raw.frame.columns)}
+
+    def filled(usual: tuple[str, ...]) -> list[str]:
+        return [names[n] for n in usual if n in names and raw.frame[names[n]].notna().any()]
+
+    levels = {n: found[0] for n, u in enumerate(columns.CATEGORY_LEVELS) if (found := filled(u))}
+    known = [found for spelling in vendor.category if (found := filled(spelling))]
+    codes = [[name] for usual in columns.CATEGORY_CODES.values() for name in filled(usual)]
+    if len(levels) > 1:
+        return [list(levels.values()), *known]
+    if known and known != codes:
+        return known
+    plain = _only_candidate(raw, filled(columns.CATEGORY))
+    # Such as `category` beside `subcategory`, or `type` beside `大类`.
+    own = [*levels.values(), *plain] if 0 in levels else [*plain, *levels.values()]
+    if not own and not codes:
+        raise raw.lacks("category column", NAME_IT)
+    return [own, *codes] if own else codes
+
+
+def _only_candidate(raw: Raw, names: list[str]) -> list[str]:
+    """A column that says the same of every row, or repeats another, is no rival."""
+    if len(names) > 1:
+        texts = raw.frame[names].apply(values.text)
+        texts = texts.loc[:, ~texts.head(1_000).T.duplicated()]
+        names = list(texts.columns[texts.nunique() > 1]) or list(texts)
+    if len(names) > 1:
+        samples = "; ".join(f"{name} has values {commonest(raw.frame[name])}" for name in names)
+        raise UfzError(
+            f"{raw.name} has several columns that could be the category: {samples}. "
+            f'Name one under [pois] in city.toml, like category = "{names[0]}".'
+        )
+    return names
+
+
+def _joined(levels: DataFrame, vendor: Vendor) -> Series:
+    paths = [_paths(cells, vendor) for _, cells in levels.items()]
+    if len(paths) == 1:
+        return paths[0]
+    joined = paths[0].fillna("").str.cat(paths[1:], sep=";", na_rep="").str.strip(";")
+    for path in paths:  # a column that holds a whole path needs no other
+        joined = joined.mask(path.str.contains(";"), path)
+    return joined.mask(joined == "")
+
+
+def _paths(cells: Series, vendor: Vendor) -> Series:
+    column = columns.key(cells.name)
+    scheme = next((s for s, names in columns.CATEGORY_CODES.items() if column in names), None)
+
+    def path(cell: object) -> str | None:
+        if isinstance(cell, tuple) and column in vendor.hierarchies:
+            return ";".join(map(str, cell))
+        choices = [_decoded(text, scheme, vendor) for text in _several(cell, vendor)]
+        telling = (path for path in choices if activity_of(*path.split(";")) != OTHER)
+        chosen = next(telling, choices[0]) if len(choices) > 1 else next(iter(choices), None)
+        if chosen and column in vendor.parentless:  # the activity stands in for its parents
+            return f"{activity_of(chosen)};{chosen}"
+        return chosen
+
+    def paths(distinct: Series) -> Series:
+        is_list = distinct.map(lambda cell: isinstance(cell, tuple)).astype(bool)
+        plain = values.text(distinct).astype(object).mask(is_list, distinct)
+        return Series(list(map(path, plain)), dtype="str")
+
+    return values.per_distinct(cells, paths)
+
+
+def _several(cell: object, vendor: Vendor) -> Iterator[str]:
+    """The categories in a cell, of which the first that tells an activity counts."""
+    texts = re.split(vendor.several, cell) if isinstance(cell, str) else cell
+    if isinstance(texts, list | tuple):
+        yield from (text.strip() for text in texts if isinstance(text, str) and text.strip())
+
+
+def _decoded(text: str, scheme: str | None, vendor: Vendor) -> str:
+    if scheme == "amap" and text[0].isdigit():
+        code = re.split(r"[.,]", text)[0].zfill(6)
+        return f"{_AMAP_FIRST_LEVEL.get(code[:2], code[:2])};{code[:4]};{code}"
+    if scheme and (found := re.match(r"([A-Za-z]? ?\d\d?)[\d.]*[A-Za-z]?\b|[A-Z]$", text)):
+        return f"{scheme} {found[1] or found[0]};{scheme} {found[0]}"
+    return re.sub(vendor.levels, ";", unicodedata.normalize("NFKC", text))
 
 
 def _from_geofabrik(features: DataFrame) -> Series:
-    tags = geofabrik.tags_of(features)
     paths = [
-        osm_tags.category(key if key in osm_tags.POI_KEYS else "amenity", str(value))
-        for key, value in tags.itertuples(index=False)
+        tags.category(key if key in tags.POI_KEYS else "amenity", str(value))
+        for key, value in geofabrik.tags_of(features).itertuples(index=False)
     ]
-    return pd.Series(paths, index=features.index, dtype="str")
+    return pd.Series(paths, index=features.index, dtype="str").fillna(NO_PLACE)

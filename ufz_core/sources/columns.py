@@ -12,27 +12,52 @@ def _names(text: str) -> tuple[str, ...]:
     return tuple(text.split())
 
 
-LON = _names("longitude lon lng long 经度 經度 pointx xcoord easting x")
-LAT = _names("latitude lat lat lat 纬度 緯度 pointy ycoord northing y")  # pairs up with LON
-GEOMETRY = _names("geometry geom wkt thegeom wkbgeometry geometrywkt shape")
-LOCATION = _names("location lnglat lonlat 坐标 经纬度 coordinates position latlon latlng")
+# LAT pairs up with LON, name by name.
+LON = _names(
+    "longitude lon lng long 经度 經度 経度 경도 долгота longitud longitudine längengrad "
+    "pointx xcoord easting x"
+)
+LAT = _names(
+    "latitude lat lat lat 纬度 緯度 緯度 위도 широта latitud latitudine breitengrad "
+    "pointy ycoord northing y"
+)
+GEOMETRY = _names("geometry geom wkt wkb thegeom wkbgeometry geometrywkt shape geoshape geo way")
+LOCATION = _names(
+    "location lnglat lonlat 坐标 经纬度 coordinates position latlon latlng latlong geopoint2d"
+)
 
-POI_ID = _names("uid fsqplaceid fsqid poiid placeid sourceid id 编号")
-NAME = _names("name namesprimary poiname title 名称 名稱 名字")
+POI_ID = _names("uid fsqplaceid fsqid poiid placeid placekey businessid sourceid osmid id 编号")
+NAME = _names("name namesprimary displaynametext locationname poiname title 名称 名稱 名字")
 CATEGORY = _names(
-    "taxonomyhierarchy fsqcategorylabels detailinfoclassifiedpoitag detailinfotag "
-    "categoriesprimary taxonomyprimary category categories poicategory poitype fclass "
-    "类型 类别 分类 類型 類別 poi类型 行业分类 tag type class amenity kind"
+    "category categories categoryname poicategory poitype type class kind tag amenity "
+    "类型 类别 分类 類型 類別 分類 poi类型 行业分类 種別 業種 カテゴリ 업종 분류 카테고리 "
+    "kategorie branche typ catégorie categorie categoría categoria tipo категория рубрика тип"
 )
 CATEGORY_LEVELS = (
-    _names("category1 bigtype type1 level1 cat1 maincategory 大类 大類 一级分类 一级类 行业大类"),
-    _names("category2 midtype type2 level2 cat2 subcategory 中类 中類 二级分类 二级类 行业中类"),
-    _names("category3 smalltype subtype type3 level3 cat3 小类 小類 三级分类 三级类 行业小类"),
+    _names(
+        "category1 bigtype type1 level1 cat1 maincategory 大类 大類 一级分类 一级类 行业大类 "
+        "大分類 대분류 상권업종대분류명"
+    ),
+    _names(
+        "category2 midtype type2 level2 cat2 subcategory subclass 中类 中類 二级分类 二级类 "
+        "行业中类 中分類 중분류 상권업종중분류명"
+    ),
+    _names(
+        "category3 smalltype subtype type3 level3 cat3 小类 小類 三级分类 三级类 行业小类 "
+        "小分類 소분류 상권업종소분류명"
+    ),
 )
-TYPECODE = _names("typecode 类型编码 类型代码 分类代码")
+CATEGORY_CODES = {  # by the scheme that they follow
+    "amap": _names("typecode 类型编码 类型代码 分类代码"),
+    "naics": _names("naics naicscode naics2017 naics2022 naics6 primarynaics"),
+    "nace": _names(
+        "nace nacecode nacerev2 nace2 codenace wz wz2008 naf codenaf ape codeape cnae ateco"
+    ),
+}
 INFLUENCE = _names("influence hits results weight 影响力")
 
 ROAD_CLASS = _names("highway fclass roadclass class roadtype type 道路等级 道路类型")
+ROAD_FLAGS = _names("roadflagsvalues roadflagsbetween tunnel bridge")
 COVER_CLASS = _names("cover landcover class fclass type category gridcode 类型 地类")
 LABEL = _names("label landuse function class use zoning category type 用地类型 用地性质 功能 类型")
 PARCEL_ID = _names("parcelid blockid tazid geoid id")
@@ -93,7 +118,8 @@ TRIP_ENDS = {
 }
 
 KNOWN = frozenset().union(
-    *(LON, LAT, GEOMETRY, LOCATION, POI_ID, NAME, CATEGORY, *CATEGORY_LEVELS, TYPECODE, INFLUENCE),
+    *(LON, LAT, GEOMETRY, LOCATION, POI_ID, NAME, CATEGORY, *CATEGORY_LEVELS, INFLUENCE),
+    *(*CATEGORY_CODES.values(), ROAD_FLAGS),
     *(ROAD_CLASS, COVER_CLASS, LABEL, PARCEL_ID, STATION, TIME, BIKES, DOCKS, CAPACITY),
     *(names for end in TRIP_ENDS.values() for names in end.values()),
 )

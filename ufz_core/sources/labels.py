@@ -55,10 +55,14 @@ def _labels(raw: Raw, source: LabelSource) -> GeoDataFrame:
     rows["fold"] = Series(dtype="str") if folds is None else values.code(folds)
     marks = raw.find("sample", ["sample"])  # as `ufz suggest` writes it
     rows["sample"] = Series(dtype="str") if marks is None else values.code(marks)
-    rows = raw.account.drop(rows, rows.label.str.lower().fillna("unknown") == "unknown", "no label")
+    rows = raw.account.drop(
+        rows, rows.label.str.lower().fillna("unknown") == "unknown", "no label", harmless=True
+    )
     if source.classes:
         rows["label"] = classify(rows.label, source.classes, file=raw.name, section="labels")
-        rows = raw.account.drop(rows, rows.label.isna(), "a class that is not listed")
+        rows = raw.account.drop(
+            rows, rows.label.isna(), "a class that is not listed", harmless=True
+        )
     labels = locate(raw, source, rows)
     # An answer is about one parcel, whichever outline it was drawn with.
     answers = labels["sample"].isin([RANDOM, HARD])

@@ -11,14 +11,22 @@ from ufz_core.errors import UfzError
 
 TEXT = {".csv", ".tsv", ".txt", ".tab"}
 EXCEL = {".xlsx", ".xls", ".xlsm", ".ods"}
-JSON = {".json", ".jsonl", ".ndjson", ".geojson", ".geojsonl"}
+JSON = {".json", ".jsonl", ".ndjson", ".geojson", ".geojsonl", ".geojsons", ".topojson"}
 PARQUET = {".parquet", ".geoparquet", ".pq"}
-VECTOR = {".shp", ".gpkg", ".fgb"}
+# GDAL is tried on a file of any other kind that is named by itself.
+VECTOR = {".shp", ".gpkg", ".fgb", ".gdb", ".kml", ".kmz", ".gml", ".gpx", ".mif", ".sqlite"}
 RASTER = {".tif", ".tiff"}
 ARCHIVE = {".zip", ".gz"}
 DATA = TEXT | EXCEL | JSON | PARQUET | VECTOR | RASTER | ARCHIVE | {".pbf", ".osm"}
 
-_SHAPEFILE_PARTS = {".shx", ".dbf", ".prj", ".cpg"}
+_COMPANIONS = {  # how the names of the files end that change what is read from one of each kind
+    ".shp": (".shx", ".dbf", ".prj", ".cpg"),
+    ".tab": (".dat", ".map", ".id"),
+    ".mif": (".mid",),
+    ".gml": (".xsd",),
+    ".gpkg": (".gpkg-wal",),
+    ".sqlite": (".sqlite-wal",),
+} | dict.fromkeys(RASTER, (".aux.xml", ".tfw", ".tifw", ".wld", ".prj", ".msk"))
 _UNFINISHED = {".part", ".partial", ".crdownload", ".download", ".tmp", ".filepart"}
 _DATE = r"(?P<date>\d{4}[-_.]\d{1,2}(?:[-_.]\d{1,2})?|\d{8}|\d{6}|\d{4})"
 
@@ -37,7 +45,7 @@ def files_of(path: Path) -> list[Path]:
     """The data files that a file, a folder, a glob or the newest dated dump holds."""
     current = list(dumps_of(path).values())[-1] if "{date}" in str(path) else path
     matches = _matches(current)
-    files = [f for match in matches for f in (data_files(match) if match.is_dir() else [match])]
+    files = [f for match in matches for f in (data_files(match) if _is_folder(match) else [match])]
     if current not in matches:
         files = [file for file in files if suffix(file) in DATA and not _is_clutter(file.name)]
     if not files:
@@ -68,15 +76,18 @@ def data_files(folder: Path) -> list[Path]:
         file
         for file in folder.rglob("*")
         if suffix(file) in DATA
-        and file.is_file()
+        and not _is_folder(file)
         and not any(map(_is_clutter, file.relative_to(folder).parts))
     )
 
 
 def with_companions(file: Path) -> list[Path]:
-    """A file and, for a shapefile, the others that it needs."""
-    beside = file.parent.glob(glob.escape(file.stem) + ".*") if suffix(file) == ".shp" else ()
-    return [file, *sorted(other for other in beside if suffix(other) in _SHAPEFILE_PARTS)]
+    """The plain files that a dataset is made of, such as a shapefile's parts."""
+    if file.is_dir():
+        return sorted(part for part in file.iterdir() if suffix(part) != ".lock")
+    endings = _COMPANIONS.get(suffix(file), ())
+    beside = file.parent.glob(glob.escape(file.stem) + ".*") if endings else ()
+    return [file, *sorted(other for other in beside if other.name.lower().endswith(endings))]
 
 
 def dumps_of(path: Path) -> dict[date, Path]:
@@ -111,6 +122,11 @@ def _matches(pattern: Path) -> list[Path]:
         return [pattern]
     root = next(folder for folder in pattern.absolute().parents if folder.exists())
     return sorted(root.glob(os.fspath(pattern.absolute().relative_to(root))))
+
+
+def _is_folder(path: Path) -> bool:
+    """A File Geodatabase is one dataset, although it is kept as a folder."""
+    return path.is_dir() and suffix(path) != ".gdb"
 
 
 def _is_clutter(name: str) -> bool:

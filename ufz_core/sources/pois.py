@@ -4,17 +4,26 @@ import numpy as np
 import pandas as pd
 import shapely
 from geopandas import GeoDataFrame
-from pandas import DataFrame
+from pandas import DataFrame, Series
 
+from ufz_core.errors import NoData
 from ufz_core.geometry import WGS84
 from ufz_core.settings import PoiSource
 from ufz_core.sources import columns, values
 from ufz_core.sources.account import Account, Layer
-from ufz_core.sources.categories import LEVELS, MEANINGLESS, category_paths, split_levels
+from ufz_core.sources.categories import (
+    LEVELS,
+    MEANINGLESS,
+    NAME_IT,
+    NO_PLACE,
+    category_paths,
+    split_levels,
+)
 from ufz_core.sources.locate import locate_points
 from ufz_core.sources.osm import layers as osm
 from ufz_core.sources.paths import is_osm
 from ufz_core.sources.reader import Raw, read_source
+from ufz_core.sources.vendors import Vendor, recognise
 
 
 def read_pois(source: PoiSource, *, labelled_by_osm: bool = False) -> Layer:
@@ -22,17 +31,25 @@ def read_pois(source: PoiSource, *, labelled_by_osm: bool = False) -> Layer:
     account = Account()
     if is_osm(source.path):
         raws = osm.pois(source.path, account, labelled=labelled_by_osm)
+        source = PoiSource(path=source.path, category=("category",), exclude=source.exclude)
     else:
         raws = read_source(source, account)
+    if not account.kept:
+        raise NoData(f"{account.origin} holds no POIs")
     pois = pd.concat([_standard(raw, source) for raw in raws], ignore_index=True)
 
     pois["path"], paths = pd.factorize(pois.path, use_na_sentinel=False)
     kinds = split_levels(pd.Series(paths))
     meaningless = kinds.category_1.isin(MEANINGLESS) | kinds.category_2.isin(MEANINGLESS)
     excluded = kinds.isin([name.strip().casefold() for name in source.exclude]).any(axis=1)
+    for unwanted, reason in [
+        (kinds.category_1 == NO_PLACE, "street furniture, not a place"),
+        (meaningless, "an address or place name"),
+        (excluded, "excluded in city.toml"),
+    ]:
+        pois = account.drop(pois, unwanted.to_numpy()[pois.path], reason, harmless=True)
     pois = account.drop(pois, kinds.category_1.isna().to_numpy()[pois.path], "no category")
-    pois = account.drop(pois, meaningless.to_numpy()[pois.path], "an address or place name")
-    pois = account.drop(pois, excluded.to_numpy()[pois.path], "excluded in city.toml")
+    account.hints["no category"] = f"in the column {account.columns['category']}. {NAME_IT}"
     account.require_rows("POIs")
 
     pois = pois.assign(kind=kinds.groupby(LEVELS, dropna=False).ngroup().to_numpy()[pois.path])
@@ -42,17 +59,33 @@ def read_pois(source: PoiSource, *, labelled_by_osm: bool = False) -> Layer:
 
 
 def _standard(raw: Raw, source: PoiSource) -> DataFrame:
-    rows = DataFrame({"path": category_paths(raw, source)}, dtype="str")
+    vendor = recognise(raw.frame.columns)
+    if vendor.name:
+        raw.account.columns["layout"] = vendor.name
+    rows = DataFrame({"path": category_paths(raw, source, vendor)}, dtype="str")
     for role, column, usual, named in [
         ("id", "source_id", columns.POI_ID, source.id),
         ("name", "name", columns.NAME, source.name),
     ]:
         cells = raw.find(role, usual, named)
         rows[column] = pd.Series(dtype="str") if cells is None else values.text(cells)
-    if (closed := raw.find("closed", ["dateclosed", "operatingstatus"])) is not None:
-        status = values.code(closed).fillna("open")
-        rows = raw.account.drop(rows, ~status.isin(["open", "temporarily_closed"]), "closed")
+    rows = raw.account.drop(rows, _is_closed(raw, vendor), "closed", harmless=True)
+    own_place = set(vendor.coordinates) <= set(map(columns.key, raw.frame.columns))
+    if vendor.coordinates and own_place and not (source.lon or source.geometry):
+        source = source.model_copy(
+            update=dict(zip(("lon", "lat"), vendor.coordinates, strict=True))
+        )
     return locate_points(raw, source, rows)
+
+
+def _is_closed(raw: Raw, vendor: Vendor) -> Series:
+    closed = Series(False, raw.frame.index)
+    for name, cells in raw.frame.items():
+        if marks := vendor.closed.get(columns.key(name)):
+            said = values.code(cells.explode())
+            hits = said.notna() if marks == ["*"] else said.isin(map(str.casefold, marks))
+            closed |= hits.groupby(level=0).any()
+    return closed
 
 
 def _by_place(pois: DataFrame) -> np.ndarray:
@@ -77,7 +110,9 @@ def _without_duplicates(pois: DataFrame, account: Account) -> DataFrame:
         counted = suspects.source_id.str.fullmatch(r"[\d.,eE+]{1,12}")
         repeated = suspects.duplicated(["source_id", "x", "y"])
         repeated |= suspects.source_id.duplicated() & ~counted
-        pois = account.drop(pois, repeated.reindex(pois.index, fill_value=False), "duplicate id")
+        pois = account.drop(
+            pois, repeated.reindex(pois.index, fill_value=False), "duplicate id", harmless=True
+        )
 
     suspects = pois[_with_twin(pois[["x", "y", "kind"]].to_numpy()) & pois.name.notna()]
     suspects = suspects[suspects.source_id.fillna("0").str.fullmatch(r"\d{1,12}")]
@@ -85,5 +120,8 @@ def _without_duplicates(pois: DataFrame, account: Account) -> DataFrame:
         ["name", "x", "y", "kind"]
     )
     return account.drop(
-        pois, repeated.reindex(pois.index, fill_value=False), "duplicate name, category and place"
+        pois,
+        repeated.reindex(pois.index, fill_value=False),
+        "duplicate name, category and place",
+        harmless=True,
     )

@@ -1,31 +1,32 @@
 """Any supported file to raw tables. Every layer reads through here."""
 
-import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
-import pyogrio
-from charset_normalizer import from_bytes
 from pandas import DataFrame, Series
 from pyogrio.errors import DataLayerError, DataSourceError
-from pyproj import CRS
+from pyproj.exceptions import CRSError
 from python_calamine import CalamineError
 
 from ufz_core.errors import UfzError
-from ufz_core.geometry import WGS84
 from ufz_core.settings import Source
-from ufz_core.sources import paths
+from ufz_core.sources import paths, vendors
 from ufz_core.sources.account import Account
 from ufz_core.sources.columns import KNOWN, key
 from ufz_core.sources.formats import delimited, records
 from ufz_core.sources.formats.archives import File, unpacked
+from ufz_core.sources.formats.contents import Contents, NoRecords
+from ufz_core.sources.formats.nested import unnest
+from ufz_core.sources.formats.parquet import read_parquet
+from ufz_core.sources.formats.text import encoding_of
+from ufz_core.sources.formats.vector import read_vector
 
-_ENCODINGS = ["utf_8", "gb18030", "cp1252", "utf_16"]
-_UNREADABLE = (ValueError, LookupError, OSError, DataSourceError, DataLayerError, CalamineError)
+_UNREADABLE = (
+    ValueError, LookupError, OSError, DataSourceError, DataLayerError, CalamineError, CRSError,
+)  # fmt: skip
 
 
 @dataclass
@@ -65,91 +66,68 @@ def read_source(source: Source, account: Account) -> list[Raw]:
         return read_files(files, source, account)
 
 
-def read_files(files: list[File], source: Source, account: Account) -> list[Raw]:
-    """The files' rows, those of like files together. A source must have some."""
+def read_files(
+    files: list[File], source: Source, account: Account, *, polls: bool = False
+) -> list[Raw]:
+    """The files' rows, those of like files together. A source must have some.
+
+    Among several files an error page is a gap, and among `polls` any file that cannot be read.
+    """
     named = (value for _, setting in source for value in _texts(setting))
-    known = KNOWN | set(map(key, named))
+    known = KNOWN | vendors.all_columns() | set(map(key, named))
     alike: dict[Any, list[Raw]] = {}
     for file in files:
-        account.files.append(file.name)
         try:
-            frames, crs = _read(file, source, known)
+            frames, crs, encoding = _read(file.path, source, known)
         except _UNREADABLE as error:
             cause = str(error).replace(str(file.path), file.name).rstrip(".")
+            if len(account.gaps) + 1 < len(files) and (polls or isinstance(error, NoRecords)):
+                account.gaps.append(f"{file.name}: {cause}")
+                continue
             raise UfzError(f"{file.name} cannot be read: {cause}. Mend or replace it.") from None
+        account.files.append(file.name)
+        account.encodings.update(filter(None, [encoding]))
         for frame in filter(len, frames):
             account.read += len(frame)
             alike.setdefault((crs, *frame.columns), []).append(Raw(file.name, frame, account, crs))
     account.require_rows("data")
     return [
-        replace(raws[0], frame=pd.concat([raw.frame for raw in raws], ignore_index=True))
+        replace(raws[0], frame=unnest(pd.concat([r.frame for r in raws], ignore_index=True), known))
         for raws in alike.values()
     ]
 
 
-def _read(file: File, source: Source, known: Collection[str]) -> tuple[list[DataFrame], str | None]:
-    kind = paths.suffix(file.path)
-    if kind in paths.VECTOR:
-        return _read_vector(file.path, source, encoding=source.encoding)
+def _read(path: Path, source: Source, known: Collection[str]) -> Contents:
+    kind = paths.suffix(path)
+    if path.is_file() and not path.stat().st_size:
+        raise NoRecords("it is empty")
     if kind in paths.PARQUET:
-        return _read_parquet(file)
+        return read_parquet(path)
     if kind in paths.EXCEL:
-        return delimited.read_workbook(file.path, known, source.layer), None
+        return Contents(delimited.read_workbook(path, known, source.layer))
+    if kind in paths.RASTER:
+        raise ValueError("this layer cannot come from a raster")
     if kind not in paths.TEXT | paths.JSON:
-        raise ValueError(f"this layer cannot come from a {kind or 'suffix-less'} file")
-    text = _decode(file.path.read_bytes(), source.encoding)
-    if kind in paths.TEXT:
-        return [delimited.read_csv(text.encode(), known)] if text.strip() else [], None
+        return read_vector(path, source)
+    data = path.read_bytes()
+    encoding = source.encoding or encoding_of(data)
+    return _read_text(data.decode(encoding), path, source, known)._replace(encoding=encoding)
+
+
+def _read_text(text: str, path: Path, source: Source, known: Collection[str]) -> Contents:
+    """A file's name may belie it: Microsoft's footprints are JSON Lines, called CSV."""
+    text = text.removeprefix("\ufeff")
+    opening = text[:200].lstrip().lower()
+    if opening.startswith("!table"):  # MapInfo
+        return read_vector(path, source)
+    if opening.startswith(("<!doctype", "<html")):
+        raise NoRecords("it is a web page")
+    if paths.suffix(path) in paths.TEXT and not opening.startswith(("{", "[{")):
+        return Contents([delimited.read_csv(text.encode(), known)] if opening else [])
     documents = records.parse_documents(text)
-    if documents and records.is_geojson(documents[0]):
-        frames, crs = _read_vector(text.encode(), source)
-        # Chinese services write offset coordinates into GeoJSON too, so silence states nothing.
-        return frames, crs if "crs" in documents[0] else None
-    return [records.read_records(documents)], None
-
-
-def _decode(data: bytes, encoding: str | None) -> str:
-    if encoding:
-        return data.decode(encoding).removeprefix("\ufeff")
-    fits = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False)
-    if not fits:
-        raise ValueError('its text encoding is unknown; name it, like encoding = "big5"')
-    # Bytes are never valid UTF-8 by accident, however odd the text.
-    return str(min(fits, key=lambda fit: "utf_8" not in fit.could_be_from_charset))
-
-
-def _read_vector(file: Any, source: Source, **options: Any) -> tuple[list[DataFrame], str | None]:
-    layers = [name for name, geometry in pyogrio.list_layers(file) if geometry]
-    if source.layer not in layers and (source.layer or len(layers) > 1):
-        raise ValueError(f"choose one of its layers {layers} with layer = ... in city.toml")
-    layer = source.layer or next(iter(layers), None)
-    frame = pyogrio.read_dataframe(file, layer=layer, on_invalid="fix", **options)
-    if str(file).lower().endswith(".shp"):
-        _refuse_cut_shapefile(file)
-    crs = getattr(frame, "crs", None)
-    stated = crs is not None and not re.match("undefined", crs.name, re.IGNORECASE)
-    return [DataFrame(frame)], crs.to_string() if crs and stated else None
-
-
-def _refuse_cut_shapefile(file: Any) -> None:
-    """GDAL reads the shapes past a cut as empty; the header knows the true length."""
-    with file.open("rb") as shapes:
-        if 2 * int.from_bytes(shapes.read(28)[24:]) > file.stat().st_size:
-            raise ValueError("it is cut short")
-
-
-def _read_parquet(file: File) -> tuple[list[DataFrame], str | None]:
-    table = pq.ParquetFile(file.path).read()
-    crs = None
-    if geo := (table.schema.metadata or {}).get(b"geo"):
-        (about,) = records.parse_documents(geo.decode())
-        column = about["primary_column"]
-        stated = about["columns"][column].get("crs", WGS84)
-        crs = stated and CRS.from_user_input(stated).to_string()
-        table = table.rename_columns({column: "geometry"})
-    while any(pa.types.is_struct(kind) for kind in table.schema.types):
-        table = table.flatten()
-    return [table.to_pandas(ignore_metadata=True)], crs
+    if records.needs_gdal(documents[0]):
+        return read_vector(path, source)
+    return records.read_records(documents, known)
 
 
 def _texts(setting: Any) -> list[str]:

@@ -8,11 +8,12 @@ import shapely
 from geopandas import GeoDataFrame
 from pandas import DataFrame, Series
 
+from ufz_core.errors import UfzError
 from ufz_core.geometry import LINE, POLYGON, parts_of
 from ufz_core.settings import RoadClass, RoadSource
 from ufz_core.sources import columns, values
-from ufz_core.sources.account import Account, Layer
-from ufz_core.sources.classes import classify
+from ufz_core.sources.account import Account, Layer, commonest
+from ufz_core.sources.classes import class_of
 from ufz_core.sources.locate import locate
 from ufz_core.sources.osm import layers as osm
 from ufz_core.sources.paths import is_osm
@@ -27,6 +28,10 @@ _ALSO_KNOWN_AS = {
     "path": "footway cycleway steps bridleway sidewalk crosswalk",
 }
 CLASSES = {c: [c, *_ALSO_KNOWN_AS.get(c, "").split()] for c in typing.get_args(RoadClass)}
+_NO_ROADS = """proposed planned construction abandoned razed disused no platform corridor elevator
+raceway bus_stop bus_guideway rest_area services escape emergency_bay via_ferrata ladder ferry rail
+crossing traffic_island""".split()
+_MISTAGGED = 0.01  # of the roads: anyone may write anything into OSM's `highway`
 
 
 def read_roads(source: RoadSource) -> Layer:
@@ -56,31 +61,71 @@ def _standard(raw: Raw, source: RoadSource) -> GeoDataFrame:
     if cells is None:
         raw.account.remarks.append("no class column, so every line counts as a street")
     else:
-        classes: typing.Any = source.classes or CLASSES
-        known = classify(cells, classes, file=raw.name, section="roads")
-        rows["road_class"] = known.mask(values.code(cells).isna(), "unclassified")
+        rows["road_class"] = _classes(cells, source)
     if "subclass" in raw.frame:  # Overture
         rows.loc[raw.frame["subclass"] == "link", "road_class"] = "link"
     if "subtype" in raw.frame:
-        rows = raw.account.drop(rows, raw.frame["subtype"].isin(["rail", "water"]), "not a road")
-    rows = raw.account.drop(rows, rows.road_class.isna(), "a class that is not listed as a road")
+        other = raw.frame["subtype"].isin(["rail", "water"])
+        rows = raw.account.drop(rows, other, "not a road", harmless=True)
+    if cells is not None:
+        rows = _without_unlisted(rows, cells, raw, source)
     return locate(raw, source, rows)
 
 
-def _tunnels(raw: Raw) -> Series | bool:
-    if (flags := raw.find("tunnel", ["roadflags"])) is not None:
-        return flags.map(_is_overture_tunnel).astype(bool)
-    if (cells := raw.find("tunnel", ["tunnel"])) is None:
-        return False
-    # A passage through a building is a street at ground level.
-    return values.code(cells).fillna("building_passage").ne("building_passage") & ~values.is_no(
-        cells
+def _classes(cells: Series, source: RoadSource) -> Series:
+    """Where osmnx has merged roads into one edge, it counts as the highest of them."""
+    listed = cells.explode()
+    classes: typing.Any = source.classes or CLASSES
+    known = class_of(listed, classes, section="roads").mask(
+        values.code(listed).isna(), "unclassified"
+    )
+    if len(listed) == len(cells):
+        return known
+    return (
+        known.astype(pd.CategoricalDtype(list(CLASSES), ordered=True))
+        .groupby(level=0)
+        .min()
+        .astype("str")
     )
 
 
-def _is_overture_tunnel(rules: object) -> bool:
-    """A rule may cover a stretch of the segment only; the longer part decides."""
-    if not isinstance(rules, list | np.ndarray):
+def _without_unlisted(rows: DataFrame, cells: Series, raw: Raw, source: RoadSource) -> DataFrame:
+    """A class that is neither known to be no road nor left out by the user may be a main road."""
+    unlisted = rows.road_class.isna()
+    names = values.code(cells.explode().groupby(level=0).first().loc[rows.index])
+    remedy = "List every class that is a road under [roads.classes] in city.toml"
+    if source.classes:  # a mapping that forgets ufz's own names was meant to add to them
+        doubtful = unlisted & names.isin(CLASSES)
+    else:
+        doubtful = unlisted & ~names.isin(_NO_ROADS)
+        tolerated = _MISTAGGED if columns.key(cells.name) in ("highway", "fclass") else 0
+        if doubtful.mean() > tolerated and not (source.accept_losses or is_osm(source.path)):
+            found = commonest(cells.loc[rows.index][doubtful])
+            raise UfzError(
+                f"{raw.name}: {doubtful.sum():,} of its {len(rows):,} roads have an unknown class "
+                f"in the column {cells.name}, {found}. {remedy}."
+            )
+    raw.account.count(doubtful, "an unknown class")
+    raw.account.hint("an unknown class", names[doubtful], remedy)
+    raw.account.count(unlisted & ~doubtful, "a class that is no road", harmless=True)
+    return rows[~unlisted]
+
+
+def _tunnels(raw: Raw) -> Series | bool:
+    if (flags := raw.find("tunnel", ["roadflagsvalues"])) is not None:
+        stretches = raw.frame.get("road_flags.between", [None] * len(flags))
+        return Series(map(_is_overture_tunnel, flags, stretches), flags.index, bool)
+    if (cells := raw.find("tunnel", ["tunnel"])) is None:
         return False
-    spans = [rule.get("between") for rule in rules if "is_tunnel" in rule["values"]]
-    return sum(1 if span is None else span[1] - span[0] for span in spans) > 0.5
+    # A passage through a building is a street at ground level.
+    said = values.code(cells.explode()).fillna("no").replace("building_passage", "no")
+    return ~values.is_no(said).groupby(level=0).all()
+
+
+def _is_overture_tunnel(flags: object, stretches: object) -> bool:
+    """A flag may cover a stretch of the segment only; the longer part decides."""
+    if not isinstance(flags, tuple):
+        return False
+    spans = stretches if isinstance(stretches, tuple) else [None] * len(flags)
+    covered = [span for on, span in zip(flags, spans, strict=True) if "is_tunnel" in (on or ())]
+    return sum(np.ptp(np.array(s, float)) if isinstance(s, tuple) else 1 for s in covered) > 0.5

@@ -37,13 +37,11 @@ class _Unpacker:
 
     def open(self, file: File, depth: int = 0) -> list[File]:
         size = file.path.stat().st_size
-        if size == 0:
-            raise UfzError(f"{file.name} is empty. Copy it again, or remove it.")
         if size > limits.FILE_BYTES:
             limit = limits.FILE_BYTES >> 30
             raise UfzError(f"{file.name} is larger than {limit} GB. Cut it to the city.")
         unpack = {".zip": self._unzip, ".gz": self._gunzip}.get(suffix(file.path))
-        if unpack is None:
+        if unpack is None or size == 0:
             return [file]
         if depth == _MAX_NESTING:
             raise UfzError(f"{file.name} nests archives too deeply. Unpack it.")

@@ -16,6 +16,7 @@ from ufz_core.sources.columns import key
 
 _HEADER_WITHIN = 50  # rows
 _SEPARATORS = ",\t;|"
+_COORDINATE = re.compile(r"(?<![\w.])\d+[.,]\d+(?![\w.])")
 csv.field_size_limit(2**31 - 1)  # a polygon's WKT is one long field
 
 
@@ -31,7 +32,7 @@ def read_csv(data: bytes, known: Collection[str]) -> DataFrame:
     above = re.match(rb"(?:[^\r\n]*(?:\r\n|\r|\n|$)){%d}" % (number + 1), data)
     body = pa.py_buffer(data)[above.end() if above else len(data) :]
     if body.size == 0:
-        return DataFrame(columns=_distinct(header), dtype="str")
+        return DataFrame(columns=_column_names(header), dtype="str")
 
     ragged: list[str] = []
 
@@ -39,7 +40,7 @@ def read_csv(data: bytes, known: Collection[str]) -> DataFrame:
         ragged.append(row.text)
         return "skip"
 
-    names = _distinct(header)
+    names = _column_names(header)
     table = pa.csv.read_csv(
         body,
         pa.csv.ReadOptions(column_names=names, block_size=1 << 24),
@@ -66,7 +67,7 @@ def read_workbook(path: Path, known: Collection[str], sheet: str | None) -> list
             if rows := workbook.get_sheet_by_name(name, load_merged_cells=False).to_python():
                 scores = [_header_score(row, known) for row in islice(rows, _HEADER_WITHIN)]
                 at = scores.index(max(scores))
-                frame = DataFrame(rows[at + 1 :], columns=_distinct(rows[at]), dtype=object)
+                frame = DataFrame(rows[at + 1 :], columns=_column_names(rows[at]), dtype=object)
                 found.append((scores[at][0], frame))
     return [frame for score, frame in found if score == max(best for best, _ in found)]
 
@@ -81,8 +82,13 @@ def _header_score(cells: Sequence[object], known: Collection[str]) -> tuple[int,
     return sum(name in known for name in names), len(words)
 
 
-def _distinct(header: Sequence[object]) -> list[str]:
+def _column_names(header: Sequence[object]) -> list[str]:
     names = [str(cell).strip().strip('"') for cell in header]
+    if len(_COORDINATE.findall(" ".join(names))) >= 2:
+        raise ValueError(
+            f"its header is missing, as its first row is {', '.join(names)[:80]}; add a row that "
+            "names the columns, such as category, lon and lat"
+        )
     return [
         name if name and name not in names[:at] else f"{name} (column {at + 1})".strip()
         for at, name in enumerate(names)
