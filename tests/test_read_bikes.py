@@ -47,7 +47,7 @@ def test_gbfs_gives_local_hours_and_leaves_closures_out(tmp_path, version):
     snapshots = [(day + "06:05", 2, True), (day + "06:35", 4, True), (day + "07:05", 0, False)]
     hours, account = read_bikes(gbfs(tmp_path, version, snapshots), ZONE)
     assert hours[["hour", "bikes", "docks"]].values.tolist() == [[pd.Timestamp(day + "8:00"), 3, 7]]
-    assert account.dropped == {"station closed": 1}
+    assert account.dropped == {"station closed": 1} and not account.lost
 
 
 def test_the_hour_that_autumn_repeats_stays_two_hours(tmp_path):
@@ -153,7 +153,7 @@ def test_a_long_silent_station_is_missing(tmp_path):
     feed(tmp_path / "status.json", stations=rows)
     hours, account = read_bikes(BikeSource(path=tmp_path), ZONE)
     assert hours.station_id.tolist() == ["a"]
-    assert account.dropped == {"station silent for over a week": 1}
+    assert account.dropped == {"station silent for over a week": 1} and not account.lost
 
 
 def test_feeds_are_known_by_their_content(tmp_path):
@@ -208,7 +208,7 @@ def test_a_repeated_ride_counts_once(tmp_path):
     write(tmp_path, a=[LYFT, ride("R1")], b=[LYFT, ride("R1"), ride("R2"), ride(""), ride("")])
     hours, account = read_bikes(BikeSource(path=tmp_path), ZONE)
     assert hours.departures.sum() == hours.arrivals.sum() == 4
-    assert account.dropped == {"a repeated ride id": 1}
+    assert account.dropped == {"a repeated ride id": 1} and not account.lost
 
 
 def test_a_row_number_is_no_ride_id(tmp_path):
@@ -285,3 +285,18 @@ def test_dockless_trips_fill_few_rows_and_idle_hours_are_zero(tmp_path):
 def test_a_date_and_an_hour_in_two_columns(table, day):
     hours = table(f"station,date,hour,bikes,docks,lon,lat\n1,{day},8,3,7,6,50\n")
     assert hours.hour.tolist() == [pd.Timestamp("2024-06-13 08:00")]
+
+
+@pytest.mark.parametrize("poll", ["", "404 Not Found", '{"error": "busy"}', '{"data": {"stat'])
+def test_a_failed_poll_is_a_gap(tmp_path, poll):
+    source = gbfs(tmp_path, 2, [(f"2026-06-01 {hour}:00", 1, True) for hour in (10, 11, 12)])
+    (tmp_path / "station_status_1.json").write_text(poll)
+    hours, account = read_bikes(source, ZONE)
+    (gap,) = account.gaps
+    assert hours.hour.dt.hour.tolist() == [12, 14] and "station_status_1.json" in gap
+
+
+def test_trips_that_are_cut_short_are_no_gap(tmp_path):
+    (tmp_path / "b.csv").write_text(f"{LYFT}\n{ride(2)}\n{ride(3)[:30]}")
+    with pytest.raises(UfzError, match="cut short"):
+        departures(write(tmp_path, a=[LYFT, ride(1)]))

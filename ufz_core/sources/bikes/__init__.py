@@ -32,7 +32,7 @@ def read_bikes(source: BikeSource, timezone: str | None) -> Layer:
     An hour in which a station was closed or unobserved has no row.
     """
     account = Account()
-    raws = _read(source.path, source, account)
+    raws = _read(source.path, source, account, polls=True)
     of: dict[Kind, list[Raw]] = {kind: [] for kind in Kind}
     for raw in raws:
         of[kind_of(raw, source)].append(raw)
@@ -41,6 +41,8 @@ def read_bikes(source: BikeSource, timezone: str | None) -> Layer:
         raise (of[Kind.UNKNOWN] or raws)[0].lacks("trips and no station counts", _FIX)
     if trips and snapshots:
         raise UfzError(f"{source.path} holds both trips and snapshots. Point path at one kind.")
+    if trips and account.gaps:
+        _read(source.path, source, Account())  # refuses broken files, as these are no polls
     account.read -= sum(len(raw.frame) for raw in lists + of[Kind.OTHER_FEED])
 
     if source.stations:
@@ -52,9 +54,9 @@ def read_bikes(source: BikeSource, timezone: str | None) -> Layer:
     return Layer(_table(hours, zoned=bool(timezone)), account)
 
 
-def _read(path: Path, source: BikeSource, account: Account) -> list[Raw]:
+def _read(path: Path, source: BikeSource, account: Account, *, polls: bool = False) -> list[Raw]:
     with unpacked(path) as files:
-        return read_files(files, source, account)
+        return read_files(files, source, account, polls=polls)
 
 
 def _table(hours: DataFrame, *, zoned: bool) -> GeoDataFrame:

@@ -57,8 +57,8 @@ def _snapshots(raw: Raw, source: BikeSource, stations: Stations, clock: Clock) -
             raise UfzError(f"{error} {hint}") from None
 
     account, silent = raw.account, _is_silent(raw, times, clock)
-    rows = account.drop(rows, _is_closed(raw, rows), "station closed")
-    rows = account.drop(rows, silent[rows.index], "station silent for over a week")
+    rows = account.drop(rows, _is_closed(raw, rows), "station closed", harmless=True)
+    rows = account.drop(rows, silent[rows.index], "station silent for over a week", harmless=True)
     rows = account.drop(rows, rows.hour.isna(), "no readable time")
     return account.drop(rows, ~(rows.bikes >= 0) | (rows.docks < 0), "no readable counts")
 

@@ -41,7 +41,7 @@ def count_trips(raws: list[Raw], source: BikeSource, stations: Stations, clock: 
         _remark_on_dockless(loose, account)
 
     repeated = _is_repeated(pd.concat(map(_ride_ids, raws), ignore_index=True), ends)
-    account.count(repeated, "a repeated ride id")
+    account.count(repeated, "a repeated ride id", harmless=True)
     ends = ends[~repeated.to_numpy()[ends.trip]].assign(hour=lambda ends: floor(ends.time, "h"))
     started = ends.hour[ends.end == "start"].dropna()
     ends = _usable(ends, account)
