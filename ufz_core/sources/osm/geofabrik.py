@@ -1,11 +1,13 @@
-"""Geofabrik's shapefiles, back to the OSM tags that they were made from."""
+"""Geofabrik's shapefiles or GeoPackage, back to the OSM tags that they were made from."""
+
+from pathlib import Path
 
 import pandas as pd
 import pyogrio
 from geopandas import GeoDataFrame
 from pandas import DataFrame, Series
 
-from ufz_core.sources.formats.archives import File
+SUFFIXES = {".shp", ".gpkg"}
 
 # A feature's `code` says which key its `fclass` came from; longer prefixes win.
 _KEY_BY_CODE = {
@@ -17,17 +19,24 @@ _KEY_BY_CODE = {
 _VALUE_BY_CODE = {"3": "place_of_worship", "820": "water", "822": "wetland"}
 
 
-def read_download(files: list[File]) -> GeoDataFrame:
-    shapefiles = [file.path for file in files if file.path.match("gis_osm_*.shp")]
-    frames = [pyogrio.read_dataframe(file, on_invalid="fix") for file in shapefiles]
+def read_download(files: list[Path]) -> GeoDataFrame:
+    frames = [
+        pyogrio.read_dataframe(file, layer=layer, on_invalid="fix")
+        for file in files
+        if file.suffix.lower() in SUFFIXES
+        for layer, _ in pyogrio.list_layers(file)
+        if layer.startswith("gis_osm_")
+    ]
+    if not frames:
+        raise ValueError("it has no layer named gis_osm_*")
     objects = pd.concat(frames, ignore_index=True)
     keys, values = tags_of(objects).T.to_numpy()
     tags = DataFrame({key: Series(values).where(keys == key) for key in set(_KEY_BY_CODE.values())})
     if "type" in objects:
         tags["building"] = tags.building.mask(tags.building.notna(), objects["type"].fillna("yes"))
-    tags = tags.join(objects.filter(["name", "tunnel"]))
+    tags = tags.join(objects.filter(["name", "tunnel", "bridge"]))
     # One object stands in several files, such as a park in both POIs and land use.
-    tags["id"] = objects.osm_id + objects.geom_type
+    tags["id"] = objects.osm_id.astype("str") + objects.geom_type.str.removeprefix("Multi")
     merged = tags.assign(geometry=objects.geometry.to_numpy()).groupby("id", sort=False).first()
     return GeoDataFrame(merged.reset_index(), crs=objects.crs)
 

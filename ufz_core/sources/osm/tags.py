@@ -2,11 +2,13 @@
 
 from pandas import DataFrame, Series
 
+from ufz_core.sources import values
+
 Tags = dict[str, dict[str, str]]  # key → value → meaning
 
 
 def _meanings(**values_by_meaning: str) -> dict[str, str]:
-    return {v: meaning for meaning, values in values_by_meaning.items() for v in values.split()}
+    return {v: meaning for meaning, listed in values_by_meaning.items() for v in listed.split()}
 
 
 LABELS: Tags = {
@@ -137,7 +139,18 @@ HIERARCHY = {
 }
 
 KEYS = sorted({*LABELS, *COVER, *POI_KEYS, "building", "highway"})
-OTHER_TAGS = ["name", "tunnel", "bridge", "area", "building:levels", "height"]
+COLUMNS = [
+    *KEYS,
+    *"""name area bridge tunnel layer level location covered indoor intermittent seasonal basin
+    access disused abandoned parking substation garden:type building:levels height""".split(),
+]
+AREA_RELATIONS = [("type", "multipolygon"), ("type", "boundary")]
+LINE_KEYS = ["highway", "railway"]  # a closed way of these is a loop, unless it says otherwise
+
+# What a house or a block of flats has in its own yard, where it is private.
+_DOMESTIC = "garden park swimming_pool pitch playground hot_tub sauna picnic_site dog_park parking"
+_OFTEN_BURIED = "parking garage garages train_station transportation bunker service"
+_KERBSIDE = "minor_distribution kiosk"
 _PLACES = {value: (a, b) for a, kinds in HIERARCHY.items() for value, b in kinds.items()}
 
 
@@ -151,9 +164,121 @@ def category(key: str, value: str) -> str | None:
 
 
 def categories(tags: DataFrame) -> Series:
-    """Each object's category, from columns named as OSM's keys. Furniture has none."""
+    """Each object's category, from columns named as OSM's keys, of which any may be absent.
+
+    Furniture has none, nor has what is disused or belongs to a private yard.
+    """
     found = Series(None, index=tags.index, dtype=object)
     for key in filter(tags.columns.__contains__, POI_KEYS):
-        meanings = {value: category(key, value) for value in tags[key].dropna().unique()}
-        found = found.fillna(tags[key].map(meanings))
-    return found
+        cells = _tag(tags, key)
+        meanings = {value: category(key, value) for value in cells.dropna().unique()}
+        found = found.fillna(cells.map(meanings))
+    kind = found.astype("str").str.replace(".*;", "", regex=True)
+    domestic = kind.isin(_DOMESTIC.split()) & _is_private(tags)
+    kerbside = _has(tags, "substation", _KERBSIDE) | _has(tags, "location", "kiosk")
+    # A shop in an underground mall is a place, but a garage or a tank below a square is not.
+    buried = kind.isin(["parking", *ONLY["man_made"], *ONLY["power"]]) & is_underground(tags)
+    roofed = kind.isin(["park", "garden"]) & is_hidden(tags)
+    kerbside &= kind == "substation"
+    return found.mask(domestic | kerbside | buried | roofed | _is_disused(tags))
+
+
+def labels(tags: DataFrame) -> Series:
+    """The function that each object's ground serves, where its tags say."""
+    label = _meaning(tags, LABELS)
+    is_yard = _has(tags, "leisure", "park") & _is_private(tags)
+    return label.mask(_is_set(tags, "building") | is_hidden(tags) | is_yard | _is_disused(tags))
+
+
+def covers(tags: DataFrame) -> Series:
+    """The cover class that each object's tags name, whether or not it `is_unseen`."""
+    return _meaning(tags, COVER).mask(_is_set(tags, "building"), "building")
+
+
+def is_unseen(tags: DataFrame) -> Series:
+    """Whether an object is not the cover that it names: below ground, under a roof, or dry."""
+    dry = _is_set(tags, "intermittent") | _is_set(tags, "seasonal")
+    dry |= _has(tags, "basin", "detention infiltration")
+    pool = _has(tags, "leisure", "swimming_pool") & _is_private(tags)
+    no_water = (_meaning(tags, COVER) == "water") & (dry | pool)
+    return is_underground(tags).where(_is_set(tags, "building"), is_hidden(tags) | no_water)
+
+
+def is_underground(tags: DataFrame) -> Series:
+    """A negative `layer` only orders what crosses, as a river under a bridge, so it is enough
+    only for a kind of building that is often buried, or one of no storeys."""
+    storeys = values.numbers(_tag(tags, "building:levels"))
+    rises = (storeys > 0) | _tag(tags, "height").notna()
+    often_buried = _has(tags, "building", _OFTEN_BURIED) | _has(tags, "amenity", "parking")
+    sunk = _is_below(tags) | (_is_sunk(tags) & (often_buried | (storeys == 0)))
+    return (
+        _has(tags, "location", "underground underwater")
+        | _has(tags, "parking", "underground")
+        | _has(tags, "building", "underground")
+        | (_is_set(tags, "tunnel") & ~_has(tags, "tunnel", "building_passage"))
+        | (_is_set(tags, "building") & sunk & ~rises)
+    )
+
+
+def is_indoor(tags: DataFrame) -> Series:
+    inside = _has(tags, "location", "indoor") | _has(tags, "highway", "corridor elevator")
+    return _is_set(tags, "indoor") | inside
+
+
+def is_hidden(tags: DataFrame) -> Series:
+    return is_underground(tags) | is_indoor(tags) | _is_set(tags, "covered")
+
+
+def is_tunnel(tags: DataFrame) -> Series:
+    """Whether a way runs below the streets. One under an arcade or a bridge does not."""
+    return is_underground(tags) | _is_below(tags) | (_is_set(tags, "covered") & _is_sunk(tags))
+
+
+def is_street_on_land(tags: DataFrame) -> Series:
+    streets = "primary secondary tertiary unclassified residential living_street"
+    return _has(tags, "highway", streets) & ~_is_set(tags, "bridge") & ~is_tunnel(tags)
+
+
+def is_line(tags: DataFrame) -> Series:
+    """Whether a closed way is a loop and no area."""
+    linear = tags[LINE_KEYS].notna().any(axis=1) & tags.building.isna()
+    return (linear & (tags["area"] != "yes")) | (tags["area"] == "no")
+
+
+def _is_sunk(tags: DataFrame) -> Series:
+    return values.numbers(_tag(tags, "layer")) < 0
+
+
+def _is_below(tags: DataFrame) -> Series:
+    return _tag(tags, "level").str.fullmatch(r"-[\d.]+(;-[\d.]+)*")
+
+
+def _is_private(tags: DataFrame) -> Series:
+    return _has(tags, "access", "private no") | _has(tags, "garden:type", "residential private")
+
+
+def _is_disused(tags: DataFrame) -> Series:
+    return _is_set(tags, "disused") | _is_set(tags, "abandoned")
+
+
+def _meaning(tags: DataFrame, table: Tags) -> Series:
+    meaning = Series(None, index=tags.index, dtype=object)
+    for key, meanings in table.items():
+        meaning = meaning.fillna(_tag(tags, key).map(meanings))
+    return meaning
+
+
+def _has(tags: DataFrame, key: str, listed: str) -> Series:
+    return _tag(tags, key).isin(listed.split())
+
+
+def _is_set(tags: DataFrame, key: str) -> Series:
+    return _tag(tags, key).notna() & ~_has(tags, key, "no false f 0")
+
+
+def _tag(tags: DataFrame, key: str) -> Series:
+    """A tag as text. Exports write `garden:type` as `garden_type` too."""
+    column = next(filter(tags.columns.__contains__, [key, key.replace(":", "_")]), None)
+    if column is None:
+        return Series(index=tags.index, dtype="str")
+    return values.per_distinct(tags[column].astype("str"), values.code)

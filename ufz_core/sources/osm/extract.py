@@ -1,0 +1,130 @@
+"""An extract in PBF or XML, as a table of objects. It may be unsorted, or cut through objects."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import osmium
+import pandas as pd
+import shapely
+from geopandas import GeoDataFrame
+from osmium.filter import IdFilter, KeyFilter, TagFilter
+from osmium.osm import NODE, RELATION, WAY
+
+from ufz_core.geometry import POLYGON, WGS84, parts_of, valid_polygons
+from ufz_core.sources.osm import tags as osm_tags
+
+_COLUMNS = frozenset(osm_tags.COLUMNS)
+_WKB = osmium.geom.WKBFactory()
+_MAX_GAP = 0.5  # of the length of a cut ring
+
+
+def read_extract(file: Path) -> GeoDataFrame:
+    """One row for each object that has one of `tags.KEYS`: its id, tags and geometry, if any."""
+    wanted = KeyFilter(*osm_tags.KEYS)
+    # A pass of their own finds the nodes wherever they stand in the file.
+    locations = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
+    locations.ignore_errors()
+    nodes = _table([_row(n, "node", _point(n)) for n in _scan(file, NODE, locations, wanted)])
+    ways = _table([_row(w, "way", _line(w)) for w in _scan(file, WAY, wanted, locations)])
+
+    relations, members = [], []
+    for relation in _scan(file, RELATION, wanted, TagFilter(*osm_tags.AREA_RELATIONS)):
+        relations.append(_row(relation, "relation", None))
+        members.append({m.ref: m.role == "inner" for m in relation.members if m.type == "w"})
+    needed = IdFilter(way for own in members for way in own)
+    lines = {w.id: shapely.from_wkb(_line(w)) for w in _scan(file, WAY, needed, locations)}
+    areas = _table(relations).assign(geometry=[_multipolygon(own, lines) for own in members])
+
+    objects = pd.concat([nodes, ways.assign(geometry=_with_areas(ways)), areas], ignore_index=True)
+    return GeoDataFrame(objects.astype({"geometry": object}), crs=WGS84)
+
+
+def date_of(file: Path) -> str | None:
+    """The day that an extract's header gives for its data, if it gives one."""
+    with _open(file, osmium.osm.NOTHING) as reader:
+        return reader.header().get("osmosis_replication_timestamp")[:10] or None
+
+
+def _scan(file: Path, kind: Any, *steps: Any) -> Iterator[Any]:
+    with _open(file, kind) as reader:
+        yield from osmium.OsmFileIterator(reader, *steps)
+
+
+def _open(file: Path, kind: Any) -> osmium.io.Reader:
+    with file.open("rb") as stream:
+        head = stream.read(16)
+    form = "pbf" if b"OSMHeader" in head else "osm.bz2" if head.startswith(b"BZh") else "osm"
+    return osmium.io.Reader(osmium.io.File(str(file), form), kind)
+
+
+def _row(thing: Any, kind: str, wkb: str | None) -> dict[str, str | None]:
+    tags = {key: value for key, value in thing.tags if key in _COLUMNS}
+    return tags | {"id": f"{kind}/{thing.id}", "geometry": wkb}
+
+
+def _table(rows: list[dict[str, str | None]]) -> pd.DataFrame:
+    table = pd.DataFrame(rows, columns=["id", *osm_tags.COLUMNS, "geometry"], dtype="str")
+    wkb = table.geometry.to_numpy(object, na_value=None)
+    return table.assign(geometry=shapely.from_wkb(wkb))
+
+
+def _point(node: Any) -> str | None:
+    return _WKB.create_point(node) if node.location.valid() else None
+
+
+def _line(way: Any) -> str | None:
+    """A way as WKB. Where nodes are missing, an outline is closed and a line is broken."""
+    try:
+        return _WKB.create_linestring(way)
+    except (osmium.InvalidLocationError, RuntimeError):
+        stretches = groupby(way.nodes, lambda node: node.location.valid())
+        runs = [[(node.lon, node.lat) for node in run] for known, run in stretches if known]
+    points = [point for run in runs for point in run]
+    is_line = any(key in way.tags for key in osm_tags.LINE_KEYS)
+    is_line |= way.tags.get("natural") == "coastline"
+    if len(points) > 2 and way.is_closed() and not is_line:
+        return shapely.LineString([*points, points[0]]).wkb_hex
+    runs = [run for run in runs if len(run) > 1]
+    return shapely.MultiLineString(runs).wkb_hex if runs else None
+
+
+def _with_areas(ways: pd.DataFrame) -> np.ndarray:
+    """Closed ways are areas, but for loops such as a roundabout."""
+    shapes = ways.geometry.to_numpy().copy()
+    rings = shapely.is_closed(shapes) & (shapely.get_num_points(shapes) > 3)
+    rings &= ~osm_tags.is_line(ways).to_numpy()
+    points, ring = shapely.get_coordinates(shapes[rings], return_index=True)
+    if rings.any():
+        shapes[rings] = shapely.polygons(shapely.linearrings(points, indices=ring))
+    return shapes
+
+
+def _multipolygon(is_inner: dict[int, bool], lines: dict[int, Any]) -> shapely.Geometry | None:
+    """Without an outer ring there is no area, so a cut river's islands never pass for it."""
+    outer, inner = (
+        _rings([lines.get(way) for way in is_inner if is_inner[way] == role])
+        for role in (False, True)
+    )
+    if not len(outer):
+        return None
+    holes = inner[shapely.intersects(inner, shapely.union_all(outer))]
+    # Each ring turns the inside out, so a pond on an island in a lake is water.
+    area = shapely.Polygon()
+    for ring in [*outer, shapely.union_all(holes)]:
+        area = area.symmetric_difference(ring)
+    return valid_polygons(np.array([area]))[0]
+
+
+def _rings(ways: list[Any]) -> np.ndarray:
+    """The polygons that ways enclose. A ring that the extract cuts is closed if most is there."""
+    parts = shapely.get_parts(np.array(ways, dtype=object))
+    chains = shapely.get_parts(shapely.line_merge(shapely.MultiLineString(list(parts))))
+    gap = shapely.distance(shapely.get_point(chains, 0), shapely.get_point(chains, -1))
+    chains = chains[
+        (gap < _MAX_GAP * shapely.length(chains)) & (shapely.get_num_points(chains) > 2)
+    ]
+    rings = np.array([shapely.Polygon(chain.coords) for chain in chains], dtype=object)
+    return parts_of(valid_polygons(rings), POLYGON)[0]
