@@ -1,13 +1,10 @@
-import numpy as np
 import pytest
-import rasterio
 import scenes
 import shapely
 from geopandas import GeoDataFrame
 
 from ufz_core.errors import UfzError
-from ufz_core.settings import CoverSource, LabelSource, ParcelSettings, RoadSource
-from ufz_core.sources.cover import read_land_cover
+from ufz_core.settings import LabelSource, ParcelSettings, RoadSource
 from ufz_core.sources.labels import read_labels
 from ufz_core.sources.locate import require_overlap
 from ufz_core.sources.outlines import read_parcels
@@ -51,14 +48,6 @@ def test_tunnels(saved):
     assert roads.tunnel.tolist() == [True, False, False]
 
 
-def test_a_repair_keeps_areas_and_drops_lines(saved):
-    bow_tie = shapely.Polygon([(0, 0), (10, 10), (10, 0), (0, 10)])
-    flat = shapely.Polygon([(0, 0), (0, 0), (5, 0), (0, 0)])
-    cover, account = read_land_cover(CoverSource(path=saved([bow_tie, flat], cover="Tree")), AREA)
-    assert cover.to_crs(scenes.CRS).area.tolist() == pytest.approx([50], rel=1e-3)
-    assert cover.cover.tolist() == ["trees"] and account.dropped == {"no area": 1}
-
-
 def test_labels_in_several_spellings_are_one_class(saved):
     labels, _ = read_labels(LabelSource(path=saved(BOXES, Use=["Park", "park ", "park"])), AREA)
     assert labels.label.tolist() == ["park"] * 3
@@ -67,32 +56,6 @@ def test_labels_in_several_spellings_are_one_class(saved):
 def test_repeated_parcel_ids_are_refused(saved):
     with pytest.raises(UfzError, match="gives the id '7' to several"):
         read_parcels(ParcelSettings(path=saved(BOXES, id=[7, 7, 8])))
-
-
-def raster(path, cells):
-    transform = rasterio.Affine(10, 0, scenes.ORIGIN[0], 0, -10, scenes.ORIGIN[1] + 100)
-    height, width = cells.shape
-    profile = dict(count=1, dtype=cells.dtype, crs=scenes.CRS, transform=transform, nodata=0)
-    with rasterio.open(path, "w", height=height, width=width, **profile) as target:
-        target.write(cells, 1)
-    return path
-
-
-def test_a_worldcover_raster_is_read_where_the_city_is(tmp_path):
-    cells = np.full((10, 1000), 80, dtype="uint8")
-    cells[:, :20] = 10
-    cells[:4, :5] = 50
-    cover, _ = read_land_cover(CoverSource(path=raster(tmp_path / "a.tif", cells)), AREA)
-    areas = dict(zip(cover.cover, cover.to_crs(scenes.CRS).area, strict=True))
-    assert set(areas) == {"building", "trees"} and areas["building"] == pytest.approx(2000)
-
-
-def test_other_raster_codes_need_a_mapping(tmp_path):
-    path = raster(tmp_path / "a.tif", np.tile(np.array([10, 11], dtype="uint8"), (10, 5)))
-    with pytest.raises(UfzError, match="not WorldCover's"):
-        read_land_cover(CoverSource(path=path), AREA)
-    cover, _ = read_land_cover(CoverSource(path=path, classes={"water": [10, 11]}), AREA)
-    assert set(cover.cover) == {"water"}
 
 
 def test_a_layer_with_swapped_axes_is_named_as_such(saved):

@@ -77,7 +77,7 @@ def test_ford_gobike_trips(real):
 def test_a_worldcover_tile_is_read_by_window(real):
     path = real / "formats/ESA_WorldCover_10m_2021_v200_N00E006_Map.tif"
     cover, _ = read_land_cover(CoverSource(path=path), box(6.70, 0.31, 6.75, 0.36))
-    assert {"building", "trees", "water"} <= set(cover.cover)
+    assert {"built_up", "trees", "water"} <= set(cover.cover)
     assert cover.total_bounds == pytest.approx([6.70, 0.31, 6.75, 0.36], abs=1e-3)
 
 

@@ -28,16 +28,20 @@ def cover_objects(
 ) -> GeoDataFrame:
     """One row for each building and each connected patch of another class, cut to its parcel.
 
-    Ground that nothing covers is impervious, but for gaps narrower than the tolerance.
+    Ground that nothing covers is impervious, but for gaps narrower than the tolerance. Built-up
+    ground stands in for buildings where there are no footprints, and is impervious otherwise.
     """
     parcels = to_metric(parcels)
-    mapped = around(land_cover[land_cover.cover != "impervious"], parcels)
+    has_footprints = (land_cover.cover == "building").any()
+    covers = land_cover.cover.replace("built_up", "impervious" if has_footprints else "building")
+    mapped = around(land_cover.assign(cover=covers)[covers != "impervious"], parcels)
     blocks = parcels.geometry.to_numpy()
     pieces, parcel, source = overlay(blocks, mapped.geometry.to_numpy())
     cover = pd.Index(COVERS).get_indexer(mapped.cover)[source]
 
     # Buildings that share a wall stay apart; touching patches of one class are one object.
-    keys = pd.DataFrame({"parcel": parcel, "cover": cover, "own": source * (cover == _BUILDING)})
+    own = source * (cover == _BUILDING) * has_footprints
+    keys = pd.DataFrame({"parcel": parcel, "cover": cover, "own": own})
     group = keys.groupby(list(keys), sort=False).ngroup().to_numpy()
     parcel, cover, _ = keys.drop_duplicates().to_numpy().T
     shapes, owner = parts_of(union_by(pieces, group, len(parcel)), POLYGON)

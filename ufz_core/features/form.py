@@ -23,13 +23,15 @@ from ufz_core.geometry import (
 from ufz_core.parcels.contents import parcel_of
 
 SIZES_M2 = [40, 100, 160, 250, 400, 700, 1500, 4000]
+_MIN_BUILDING_M2 = 1.0  # a sliver has no shape to measure
 _BUILT_AS = {
     "homes": "apartments house detached semidetached_house terrace residential dormitory bungalow",
     "business": "commercial retail office hotel supermarket kiosk",
     "works": "industrial warehouse factory manufacture hangar storage_tank",
     "institutions": "school university college hospital kindergarten church chapel cathedral "
-    "mosque temple synagogue public civic government fire_station sports_hall",
-    "outbuildings": "garage garages shed hut carport roof",
+    "mosque temple synagogue public civic government fire_station sports_hall "
+    "education medical religious",
+    "outbuildings": "garage garages shed hut carport roof outbuilding",
 }
 _ROADS = {
     "motorways": ["motorway", "link"],
@@ -48,6 +50,7 @@ def place_buildings(parcels: GeoDataFrame, land_cover: GeoDataFrame) -> GeoDataF
     """Each building, whole, with the parcel that holds its centre."""
     parcels = to_metric(parcels)
     buildings = around(land_cover[land_cover.cover == "building"], parcels)
+    buildings = buildings[buildings.area >= _MIN_BUILDING_M2]
     shapes = buildings.geometry.to_numpy()
     parcel = parcel_of(shapely.centroid(shapes), parcels, may_snap=False)
     use = {kind: name for name, kinds in _BUILT_AS.items() for kind in kinds.split()}
@@ -71,7 +74,10 @@ def form_features(
         parts.append(_ground(parcels, land_cover).add_prefix("share of land under "))
     if len(roads):
         parts.append(_frontage(parcels, roads).add_prefix("frontage on "))
-    return pd.concat(parts, axis=1)
+    table = pd.concat(parts, axis=1)
+    if buildings.empty and "share of land under built_up" in table:
+        table["building coverage"] = table["share of land under built_up"]
+    return table
 
 
 def rhythm_features(bike_rhythms: DataFrame) -> DataFrame:
@@ -99,7 +105,7 @@ def _built_form(buildings: GeoDataFrame, parcels: GeoDataFrame) -> DataFrame:
         {
             "building count": footprints.size(),
             "buildings per hectare": footprints.size() / land * 1e4,
-            "building coverage": footprints.sum() / land,
+            "building coverage": (footprints.sum() / land).clip(upper=1),
             "largest building": footprints.max(),
             "median building size": footprints.median(),
             "mean building size": footprints.mean(),

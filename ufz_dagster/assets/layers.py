@@ -65,11 +65,16 @@ def pois(city: City, history: History, boundary: GeoDataFrame) -> Noted:
     return Noted(table, notes | history.origin(city.dump))
 
 
-@city_asset(group="layers", settings=["land_cover", "labelled_by_osm"], checks=[on_the_globe])
+@city_asset(
+    group="layers", settings=["land_cover", "buildings", "labelled_by_osm"], checks=[on_the_globe]
+)
 def land_cover(city: City, boundary: GeoDataFrame) -> Noted:
-    """One row per building, or patch of water, trees, grass, bare or paved ground."""
-    source = _given(city.land_cover, "land cover")
-    return _noted(read_land_cover(source, boundary, labelled_by_osm=city.labelled_by_osm), boundary)
+    """One row per building, or patch of water, trees, grass, bare, paved or built-up ground."""
+    _given(city.land_cover or city.buildings, "land cover")
+    labelled = city.labelled_by_osm
+    return _noted(
+        read_land_cover(city.land_cover, boundary, city.buildings, labelled_by_osm=labelled)
+    )
 
 
 @city_asset(group="layers", settings=["labels", "extra_labels"], checks=[on_the_globe])

@@ -1,5 +1,7 @@
 """Class rasters to polygons, read only where the study area is."""
 
+from dataclasses import dataclass, field
+
 import numpy as np
 import shapely
 from geopandas import GeoDataFrame
@@ -18,6 +20,14 @@ COLUMN = "class"
 _OFFSET_DEGREES = 0.015  # covers the shift of China's datums
 
 
+@dataclass
+class Patches(Raw):
+    """A raster's patches, with what it says of itself."""
+
+    about: str = ""
+    colours: dict[int, tuple[int, ...]] = field(default_factory=dict)
+
+
 def read_raster(file: File, source: Source, boundary: GeoDataFrame, account: Account) -> Raw:
     """One row for each patch of cells that share a value."""
     import rasterio
@@ -31,6 +41,9 @@ def read_raster(file: File, source: Source, boundary: GeoDataFrame, account: Acc
                 raise UfzError(f"{file.name} does not state its CRS. Set crs in city.toml.")
             if raster.count != 1:
                 raise UfzError(f"{file.name} has {raster.count} bands. Give one band of classes.")
+            about, colours = f"{raster.tags()} {raster.tags(1)} {raster.descriptions}", {}
+            if raster.colorinterp[0] == rasterio.enums.ColorInterp.palette:
+                colours = {code: colour[:3] for code, colour in raster.colormap(1).items()}
             box = boundary.total_bounds
             if crs in TO_WGS84:
                 box = box + _OFFSET_DEGREES * np.array([-1, -1, 1, 1])
@@ -61,4 +74,5 @@ def read_raster(file: File, source: Source, boundary: GeoDataFrame, account: Acc
         for patch, value in features.shapes(codes, known, transform=transform)
     ]
     account.read += len(patches)
-    return Raw(file.name, DataFrame(patches, columns=["geometry", COLUMN]), account, crs)
+    frame = DataFrame(patches, columns=["geometry", COLUMN])
+    return Patches(file.name, frame, account, crs, about=about, colours=colours)
