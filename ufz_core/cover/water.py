@@ -23,7 +23,7 @@ def drained(
     """
     area = to_metric(boundary)
     water = around(cover[cover.cover == "water"], area).geometry
-    left = {}
+    left: dict[int, shapely.Geometry | None] = {}
     if len(water):
         houses = cover[(cover.cover == "building") & ~cover.kind.isin(_AFLOAT)]
         corners = shapely.get_coordinates(around(streets, area).segmentize(_STEP_M).to_numpy())

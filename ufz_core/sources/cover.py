@@ -96,6 +96,8 @@ def _cover(raw: Raw, source: CoverSource) -> GeoDataFrame:
     rows["kind"] = Series(dtype="str") if kind is None else values.code(kind)
     rows["height_m"] = heights(raw)
     reason = "a class that is not listed"
+    remedy = "Map them under [land_cover.classes] in city.toml, or give footprints as buildings"
+    raw.account.hint(reason, cells[cover.isna()], remedy)
     rows = raw.account.drop(rows, cover.isna(), reason, harmless=bool(source.classes))
     return locate(raw, source, rows)
 
