@@ -12,7 +12,7 @@ from ufz_core.cover import graph
 from ufz_core.cover.objects import cover_objects
 from ufz_core.embeddings import rang
 from ufz_core.settings import CoverSource
-from ufz_core.sources.areas import read_land_cover
+from ufz_core.sources.cover import read_land_cover
 
 BLOCK = scenes.parcels((0, 0, 100, 60))
 # Impervious ground fills the rest. It touches the grass, the water, the bare ground, the trees
@@ -101,9 +101,13 @@ def test_a_raster_gives_the_indices_of_its_polygons_within_five_percent(tmp_path
         dtype="uint8",
     )
     profile = dict(count=1, dtype="uint8", crs=scenes.CRS, transform=transform, nodata=0)
-    with rasterio.open(tmp_path / "a.tif", "w", height=200, width=340, **profile) as target:
+    with rasterio.open(
+        tmp_path / "worldcover.tif", "w", height=200, width=340, **profile
+    ) as target:
         target.write(cells, 1)
-    raster = read_land_cover(CoverSource(path=tmp_path / "a.tif"), BLOCK.to_crs(4326)).table
+    raster = read_land_cover(
+        CoverSource(path=tmp_path / "worldcover.tif"), BLOCK.to_crs(4326)
+    ).table
     pd.testing.assert_frame_equal(analyse(raster)[2], analyse(apart)[2], rtol=0.05)
 
 
