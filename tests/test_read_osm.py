@@ -208,6 +208,12 @@ def grid(words):
     return [(words, line) for line in lines] + [(words, [p[::-1] for p in li]) for li in lines]
 
 
+def test_an_extract_of_streets_alone_gives_parcels(osm, ufz, warehouse):
+    ufz("add", "town", osm(*grid("highway=residential")))
+    ufz("run", "town", "--select", "parcels")
+    assert len(warehouse.read("parcels", "town")) >= 36
+
+
 def test_a_sea_that_holds_a_town_is_land_there(osm):
     northwards = ("natural=coastline", [(-100, -3000), (-100, 3000)])
     path = osm(northwards, *grid("highway=residential"))

@@ -15,7 +15,7 @@ from pandas.util import hash_pandas_object
 from ufz_core import tables
 from ufz_core.checks import losses
 from ufz_core.city import City
-from ufz_core.errors import UfzError
+from ufz_core.errors import NoData, UfzError
 from ufz_core.settings import PoiSource
 from ufz_core.sources.pois import read_pois
 from ufz_dagster.fingerprints import fingerprint
@@ -73,7 +73,10 @@ class History:
         return Stored(pois, Stamp(content, notes=self.origin(dump)))
 
     def read(self, source: PoiSource) -> GeoDataFrame:
-        layer = read_pois(source, labelled_by_osm=self.city.labelled_by_osm)
+        try:
+            layer = read_pois(source, labelled_by_osm=self.city.labelled_by_osm)
+        except NoData:
+            return tables.empty("pois")
         return tables.conform(layer.table, "pois")
 
     def earlier(self, current: GeoDataFrame) -> Iterator[Review]:
