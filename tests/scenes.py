@@ -5,6 +5,7 @@ import shapely
 from geopandas import GeoDataFrame
 
 from ufz_core import tables
+from ufz_core.activities import activity_of
 
 CRS, ORIGIN = "EPSG:32633", np.array([500_000, 5_000_000])
 
@@ -29,7 +30,7 @@ def pois(*rows):
     """Each row is (x, y, category, parcel id)."""
     x, y, category, parcel_id = map(list, zip(*rows, strict=True))
     levels = {f"category_{level}": category for level in (1, 2, 3)}
-    return frame(shapely.points(x, y), parcel_id=parcel_id, **levels)
+    return frame(shapely.points(x, y), parcel_id=parcel_id, activity=list(map(activity_of, category)), **levels)
 
 
 def cover(*rows):

@@ -133,7 +133,7 @@ def test_a_poi_in_road_space_joins_the_nearest_parcel():
 def labelled(*rows):
     labels = scenes.frame([shape for _, shape in rows], label=[name for name, _ in rows], fold=None)
     labels["sample"] = None
-    shares = label_shares(scenes.parcels((0, 0, 100, 100)), labels)
+    shares = label_shares(scenes.parcels((0, 0, 100, 100)), labels, SQUARE)
     return pd.Series(shares.share.to_numpy(), shares.label).to_dict(), dominant_labels(shares).label
 
 
@@ -154,3 +154,15 @@ def test_a_small_polygon_shows_through_a_large_one():
 
 def test_a_point_labels_its_whole_parcel():
     assert labelled(("x", shapely.box(0, 0, 100, 100)), ("y", shapely.Point(5, 5)))[0] == {"y": 1}
+
+
+def test_a_point_outside_the_study_area_labels_nothing():
+    assert labelled(("x", shapely.box(0, 0, 100, 100)), ("y", shapely.Point(-90, 5)))[0] == {"x": 1}
+    assert labelled(("x", shapely.box(0, 0, 100, 100)), ("y", shapely.Point(105, 5)))[0] == {"y": 1}
+
+
+@pytest.mark.parametrize("crs", ["EPSG:3857", "EPSG:4326", "+proj=utm +zone=33 +units=ft"])
+def test_areas_are_in_true_metres_in_any_crs(crs):
+    layers = (layer.to_crs(crs) for layer in (scenes.roads(ACROSS), SQUARE))
+    parcels = delineate(*layers, scenes.cover(), settings=ParcelSettings())
+    assert parcels.area_m2.tolist() == pytest.approx([495_000] * 2, rel=1e-3)

@@ -4,6 +4,7 @@ import shapely
 from geopandas import GeoDataFrame
 
 from ufz_core.errors import UfzError
+from ufz_core.parcels.own import mend_parcels
 from ufz_core.settings import LabelSource, ParcelSettings, RoadSource
 from ufz_core.sources.labels import read_labels
 from ufz_core.sources.locate import require_overlap
@@ -53,9 +54,26 @@ def test_labels_in_several_spellings_are_one_class(saved):
     assert labels.label.tolist() == ["park"] * 3
 
 
-def test_repeated_parcel_ids_are_refused(saved):
+def own(saved, shapes, **columns):
+    return mend_parcels(read_parcels(ParcelSettings(path=saved(shapes, **columns))))
+
+
+def test_an_id_for_two_shapes_is_refused(saved):
     with pytest.raises(UfzError, match="gives the id '7' to several"):
-        read_parcels(ParcelSettings(path=saved(BOXES, id=[7, 7, 8])))
+        own(saved, BOXES, id=[7, 7, 8])
+
+
+def test_repeated_and_overlapping_lots_are_mended_and_counted(saved):
+    lots = [*BOXES, BOXES[0].reverse(), shapely.box(48, 0, 70, 10)]
+    parcels, account = own(saved, lots, id=list("abcde"))
+    areas = dict(zip(parcels.parcel_id, parcels.area_m2, strict=True))
+    assert areas == pytest.approx({"a": 100, "b": 100, "c": 100, "e": 200}, rel=1e-3)
+    assert account.dropped == {"a repeated shape": 1} and "1 parcels gave up" in account.remarks[0]
+
+
+def test_two_layers_of_parcels_are_refused_by_their_ids(saved):
+    with pytest.raises(UfzError, match=r"overlap on 3.%.* [abc] and block"):
+        own(saved, [*BOXES, shapely.box(0, 0, 50, 10)], id=["a", "b", "c", "block"])
 
 
 def test_a_layer_with_swapped_axes_is_named_as_such(saved):

@@ -5,7 +5,7 @@ import shapely
 from geopandas import GeoDataFrame
 from pandas import Series
 
-from ufz_core.geometry import MAX_LONGITUDE, METRES_PER_DEGREE, coordinates, in_threads
+from ufz_core.geometry import MAX_LONGITUDE, METRES_PER_DEGREE, coordinates, overlaps
 
 _TOLERATED_OVERLAP = 0.01  # of all parcels' area: surveyed parcels overlap by slivers
 _LOST_POIS = 0.3  # of all
@@ -43,9 +43,7 @@ def distinct_ids(table: GeoDataFrame) -> str | None:
 def no_overlaps(table: GeoDataFrame) -> str | None:
     """Parcels do not overlap."""
     shapes = table.geometry.to_numpy()
-    one, other = shapely.STRtree(shapes).query(shapes, predicate="intersects")
-    one, other = one[one < other], other[one < other]
-    shared = shapely.area(in_threads(shapely.intersection, shapes[one], shapes[other]))
+    one, other, shared = overlaps(shapes, least=0)
     if shared.sum() > _TOLERATED_OVERLAP * shapely.area(shapes).sum():
         worst = table.parcel_id.iloc[[one[shared.argmax()], other[shared.argmax()]]]
         return f"Parcels overlap, most of all {' and '.join(worst)}. Give each place one parcel."

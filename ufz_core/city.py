@@ -40,6 +40,7 @@ class City(s.Section):
     osm: s.CityPath | None = None
     boundary: s.Source | None = None
     pois: s.PoiSource | None = None
+    categories: s.Source | None = None
     roads: s.RoadSource | None = None
     bikes: s.BikeSource | None = None
     land_cover: s.CoverSource | None = None
@@ -83,7 +84,11 @@ class City(s.Section):
 
     @property
     def labelled_by_osm(self) -> bool:
-        return self.labels is not None and is_osm(self.labels.path)
+        return any(is_osm(source.path) for source in (self.labels, self.extra_labels) if source)
+
+    @property
+    def has_labels(self) -> bool:
+        return bool(self.labels or self.extra_labels)
 
     @property
     def poi_dumps(self) -> dict[str, s.PoiSource]:

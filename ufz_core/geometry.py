@@ -197,6 +197,14 @@ def uncovered(shapes: ndarray, rank: ndarray, group: ndarray) -> ndarray:
     return shapes
 
 
+def overlaps(shapes: ndarray, *, least: float = 0.5) -> tuple[ndarray, ndarray, ndarray]:
+    """The pairs of polygons that share more than the `least` area, by position, and that area."""
+    one, other = shapely.STRtree(shapes).query(shapes, predicate="intersects")
+    one, other = one[one < other], other[one < other]
+    shared = shapely.area(in_threads(shapely.intersection, shapes[one], shapes[other]))
+    return one[shared > least], other[shared > least], shared[shared > least]
+
+
 def subdivide(shapes: ndarray) -> tuple[ndarray, ndarray]:
     """Polygons halved until each tile is simple, and the position of the shape each is from.
 

@@ -9,11 +9,14 @@ from ufz_core import tables
 from ufz_core.city import City
 from ufz_core.errors import UfzError
 from ufz_core.parcels.delineate import require_city_extent
+from ufz_core.sources.glossary import unknown_categories
 from ufz_core.zoning.zones import MODEL, UNKNOWN
 from ufz_dagster.assets import STEPS
 from ufz_dagster.runner import Outcome
 from ufz_dagster.steps import EMPTY_BECAUSE
 from ufz_dagster.warehouse import REPORT, Stamp, Stored, Warehouse
+
+_SAMPLE = 5
 
 
 def check_sources(city: City, warehouse: Warehouse) -> Iterator[str]:
@@ -30,6 +33,8 @@ def check_sources(city: City, warehouse: Warehouse) -> Iterator[str]:
             complaints = step.complaints(read[name].content, city, parents, warehouse)
             faults += [f"{name}: {complaint}" for complaint in complaints.values() if complaint]
             yield from _account(name, read[name])
+            if name == "categories" and not city.has_labels:
+                faults += filter(None, [unknown_categories(read[name].content)])
         except UfzError as error:
             faults.append(f"{name}: {error}")
             if name != "boundary":  # the other layers can still be read
@@ -51,14 +56,47 @@ def _account(name: str, stored: Stored) -> Iterator[str]:
             yield f"  note     {error}"
     elif EMPTY_BECAUSE in notes:
         yield f"{name}: none"
+    elif name == "categories":
+        rows = stored.content
+        known = rows.pois[rows.known].sum() / rows.pois.sum()
+        yield f"categories: {len(rows):,}, understood for {known:.0%} of the POIs"
+        for title, shown in {"known": rows[rows.known], "unknown": rows[~rows.known]}.items():
+            if pairs := [f"{r.category} → {r.activity}" for r in shown.head(_SAMPLE).itertuples()]:
+                yield f"  {title:9}{', '.join(pairs)}"
     else:
         yield f"{name}: kept {notes['rows_kept']:,} of {notes['rows_read']:,} rows"
         yield f"  files    {notes['files']}"
         if notes["columns"]:
             yield "  columns  " + ", ".join(f"{role} = {c}" for role, c in notes["columns"].items())
         yield f"  crs      {notes['crs']}"
+        if notes["encoding"]:
+            yield f"  encoding {notes['encoding']}, which reads as: {_sample(stored.content)}"
+        yield from (f"  gap      {gap}" for gap in notes["gaps"][:_SAMPLE])
+        if len(notes["gaps"]) > _SAMPLE:
+            yield f"  gap      and {len(notes['gaps']) - _SAMPLE:,} more"
         yield from (f"  dropped  {n:,}: {reason}" for reason, n in notes["rows_dropped"].items())
         yield from (f"  note     {remark}" for remark in notes["remarks"])
+
+
+def _sample(table: DataFrame) -> str:
+    """Some of a layer's text. What is not ASCII comes first, since that shows a wrong encoding."""
+    texts = table.head(10_000).select_dtypes("str").drop(columns="source_id", errors="ignore")
+    distinct = texts.stack().dropna().unique()
+    return ", ".join(sorted(distinct, key=str.isascii)[:_SAMPLE])
+
+
+def _losses(city: str, warehouse: Warehouse, names: list[str]) -> Iterator[str]:
+    """What was left out of the map although it might belong there."""
+    for name in names:
+        notes = stamp.notes if (stamp := warehouse.stamp(name, city)) else {}
+        if lost := notes.get("rows_lost"):
+            reasons = ", ".join(f"{reason} ({rows:,})" for reason, rows in lost.items())
+            yield f"  {name} lost {sum(lost.values()):,} of {notes['rows_read']:,} rows: {reasons}"
+        if gaps := notes.get("gaps"):
+            yield f"  {name} skipped {len(gaps):,} of its files, such as {gaps[0]}"
+        for things in ("POIs", "buildings"):
+            if count := notes.get(f"{things.lower()}_in_no_parcel"):
+                yield f"  {count:,} {things} lie in no parcel"
 
 
 def summarise(outcome: Outcome, warehouse: Warehouse, names: list[str]) -> Iterator[str]:
@@ -66,6 +104,8 @@ def summarise(outcome: Outcome, warehouse: Warehouse, names: list[str]) -> Itera
     city = outcome.city
     done = f"built {len(outcome.built)} assets in {outcome.seconds:.0f} s"
     yield f"{city}: {done if outcome.built else 'up to date'}"
+    if outcome.built:
+        yield from _losses(city, warehouse, names)
     if outcome.built and "zones" in names:
         zones, stamp = warehouse.load("zones", city)
         functions = zones.function.value_counts()

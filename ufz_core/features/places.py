@@ -27,10 +27,9 @@ def place_features(
     parcels: GeoDataFrame,
     parcel_pois: GeoDataFrame,
     buildings: GeoDataFrame,
-    additions: Additions | None = None,
 ) -> DataFrame:
     """One row a parcel. Every city and dump has the same columns, but for those `OF_TYPE`."""
-    places = _Places(parcels, parcel_pois, additions)
+    places = _Places(parcels, parcel_pois)
     parts = [*places.mix(), *places.land(), *places.surroundings()]
     if len(buildings):
         parts += places.floor(project(buildings, places.parcels.crs))
@@ -38,13 +37,13 @@ def place_features(
 
 
 class _Places:
-    def __init__(self, parcels: GeoDataFrame, pois: GeoDataFrame, additions: Additions | None):
+    def __init__(self, parcels: GeoDataFrame, pois: GeoDataFrame) -> None:
         self.parcels = to_metric(parcels).set_index("parcel_id")
         self.pois = project(pois, self.parcels.crs)
         self.points = coordinates(self.pois)
         self.parcel = self.parcels.index.get_indexer(pois.parcel_id)
         self.activities = Index(activity_names())
-        self.activity = self.activities.get_indexer(activities_of(pois, additions))
+        self.activity = self.activities.get_indexer(pois.activity)
         words = words_of(pois, 3)
         self.types = pd.Series(self.parcel).groupby(words).nunique().nlargest(_TYPES).index
         self.type = self.types.get_indexer(words)

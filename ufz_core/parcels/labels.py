@@ -14,11 +14,11 @@ from ufz_core.geometry import (
     uncovered,
     union_by,
 )
-from ufz_core.parcels.contents import parcel_of
+from ufz_core.parcels.contents import inside, parcel_of
 from ufz_core.tables import HARD, RANDOM
 
 
-def label_shares(parcels: GeoDataFrame, labels: GeoDataFrame) -> DataFrame:
+def label_shares(parcels: GeoDataFrame, labels: GeoDataFrame, boundary: GeoDataFrame) -> DataFrame:
     """The share of each parcel's area under each label.
 
     Where polygons overlap the smaller one counts, as a school does inside a residential district.
@@ -28,7 +28,7 @@ def label_shares(parcels: GeoDataFrame, labels: GeoDataFrame) -> DataFrame:
     parcels = to_metric(parcels)
     labels = around(labels, parcels)
     is_point = shapely.get_dimensions(labels.geometry.to_numpy()) == POINT
-    points = _point_shares(parcels, labels[is_point].explode())
+    points = _point_shares(parcels, labels[is_point].explode(), boundary)
     areas = _area_shares(parcels, labels[~is_point])
     shares = pd.concat([points, areas[~areas.parcel.isin(points.parcel)]])
     shares = shares[shares.share > 1e-6].sort_values(["parcel", "label"], ignore_index=True)
@@ -43,10 +43,10 @@ def dominant_labels(shares: DataFrame) -> DataFrame:
     return leading.drop_duplicates("parcel_id", ignore_index=True)
 
 
-def _point_shares(parcels: GeoDataFrame, points: GeoDataFrame) -> DataFrame:
-    votes = points.assign(parcel=parcel_of(points.geometry.to_numpy(), parcels)).query(
-        "parcel >= 0"
-    )
+def _point_shares(parcels: GeoDataFrame, points: GeoDataFrame, boundary: GeoDataFrame) -> DataFrame:
+    spots = points.geometry.to_numpy()
+    parcel = parcel_of(spots, parcels, may_snap=inside(spots, boundary, parcels.crs))
+    votes = points.assign(parcel=parcel)[parcel >= 0]
     answers = votes[votes["sample"].isin([RANDOM, HARD])].drop_duplicates("parcel", keep="last")
     votes = pd.concat([votes[~votes.parcel.isin(answers.parcel)], answers])
     shares = votes.groupby(["parcel", "label"], as_index=False).agg(

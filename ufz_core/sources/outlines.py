@@ -30,11 +30,4 @@ def read_parcels(source: ParcelSettings) -> Layer:
         ids = raw.find("id", columns.PARCEL_ID, source.id)
         rows = DataFrame({"parcel_id": None if ids is None else values.text(ids)}, raw.frame.index)
         parts.append(locate(raw, source, rows))
-    layer = as_areas(parts, account, source, "parcels")
-    ids = layer.table.parcel_id.dropna()
-    if ids.duplicated().any():
-        raise UfzError(
-            f"{account.origin} gives the id {ids[ids.duplicated()].iloc[0]!r} to several parcels. "
-            "Name a column of distinct values with id under [parcels]."
-        )
-    return layer
+    return as_areas(parts, account, source, "parcels")

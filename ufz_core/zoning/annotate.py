@@ -26,7 +26,7 @@ _LEADING_WORDS = 10
 
 
 def cluster_words(
-    clusterings: Mapping[str, DataFrame], parcel_pois: DataFrame, additions: Additions | None = None
+    clusterings: Mapping[str, DataFrame], parcel_pois: DataFrame
 ) -> DataFrame:
     """Each cluster's category words with their TF-IDF weight and their theme.
 
@@ -37,7 +37,7 @@ def cluster_words(
     terms = {category: _terms(category) for category in pois.category_3.unique()}
     words = pois[["parcel_id"]].assign(
         word=pois.category_3.astype(object).map(terms.get),
-        theme=Series(activities_of(pois, additions), pois.index).map(theme),
+        theme=pois.activity.map(theme),
     )
     words = words.explode("word").dropna().astype("str")
     rarity = 1 + np.log(words.parcel_id.nunique() / words.groupby("word").parcel_id.nunique())

@@ -28,23 +28,23 @@ _BALANCE = 0.7  # how far rare functions are weighted up
 
 
 class _Dump:
-    def __init__(self, date: str, parcel_pois: DataFrame, ids: Index, additions: Additions | None):
+    def __init__(self, date: str, parcel_pois: DataFrame, ids: Index) -> None:
         pois = parcel_pois.dropna(subset="parcel_id")
         parcel, names = ids.get_indexer(pois.parcel_id), Index(activity_names())
-        activity = names.get_indexer(activities_of(pois, additions))
+        activity = names.get_indexer(pois.activity)
         self.date, self.counts = date, tally(parcel, activity, (len(ids), len(names))).toarray()
         self.types = pois.groupby([parcel, "category_3"]).size()
 
 
 @one_thread
 def find_changes(
-    zones: DataFrame, dumps: Iterable[tuple[str, DataFrame]], additions: Additions | None = None
+    zones: DataFrame, dumps: Iterable[tuple[str, DataFrame]]
 ) -> DataFrame:
     """One row for each parcel and pair of successive dumps between which its function changed.
 
     `dumps` are dates with their `parcel_pois`, oldest first.
     """
-    read = [_Dump(date, pois, Index(zones.parcel_id), additions) for date, pois in dumps]
+    read = [_Dump(date, pois, Index(zones.parcel_id)) for date, pois in dumps]
     if len(read) < 2:
         raise NoData("change takes two POI dumps, under a path with {date} in it")
     model = _model(zones, read[-1].counts)

@@ -48,13 +48,13 @@ def multi_pattern_similar(multi_pattern_embedding: DataFrame) -> DataFrame:
     return most_similar(multi_pattern_embedding)
 
 
-@city_asset(group="analyses", parents=CLUSTERS, needs=["parcel_pois"], settings=["activities"])
-def cluster_words(city: City, parcel_pois: DataFrame, **clusters: DataFrame) -> DataFrame:
+@city_asset(group="analyses", parents=CLUSTERS, needs=["parcel_pois"])
+def cluster_words(parcel_pois: DataFrame, **clusters: DataFrame) -> DataFrame:
     """One row per method, cluster and word of its word cloud."""
     found = {method: table for method, table in clusters.items() if len(table)}
     if not found:
         raise NoData("no method formed clusters")
-    return annotate.cluster_words(found, parcel_pois, city.activities)
+    return annotate.cluster_words(found, parcel_pois)
 
 
 @city_asset(group="analyses", needs=["dmr_clusters"])

@@ -9,6 +9,7 @@ from pandas import DataFrame
 from ufz_core.city import City
 from ufz_core.errors import NoData
 from ufz_core.parcels.contents import assign_pois
+from ufz_core.sources.glossary import read_additions
 from ufz_core.zoning import change
 from ufz_dagster.history import History, Review
 from ufz_dagster.steps import city_asset, replay
@@ -60,17 +61,18 @@ def zone_history(
     return pd.concat(tables)
 
 
-@city_asset(group="history", needs=["dumps"], settings=["activities"])
+@city_asset(group="history", needs=["dumps"], settings=["activities", "categories"])
 def zone_changes(
     city: City, history: History, dumps: DataFrame, zones: GeoDataFrame, boundary: GeoDataFrame
 ) -> DataFrame:
     """One row per parcel whose function changed from one dump to the next."""
+    additions = read_additions(city.categories, city.activities)
     placed = (
-        (dump, assign_pois(zones, pois.content, boundary))
+        (dump, assign_pois(zones, pois.content, boundary, additions))
         for dump in dumps.dump
         if (pois := history.load("pois", dump)) and pois.stamp.notes["cleaning"] == history.cleaning
     )
-    return change.find_changes(zones, placed, city.activities)
+    return change.find_changes(zones, placed)
 
 
 @city_asset(group="history", needs=["zone_changes"])

@@ -15,6 +15,9 @@ from ufz_core.sources.labels import read_labels
 from ufz_core.sources.locate import require_overlap
 from ufz_core.sources.pois import read_pois
 from ufz_core.sources.roads import read_roads
+from pandas import DataFrame
+from ufz_core.settings import Source
+from ufz_core.sources.glossary import list_categories, read_additions
 from ufz_core.tables import Noted
 from ufz_dagster.history import History
 from ufz_dagster.steps import city_asset
@@ -44,7 +47,8 @@ def whole_outline(history: History) -> str | None:
 @city_asset(group="layers", settings=["roads"], checks=[on_the_globe, whole_extract])
 def roads(city: City) -> Noted:
     """One row per stretch of road."""
-    return _noted(read_roads(_given(city.roads, "roads")))
+    source = _given(city.roads, "roads")
+    return accounted(read_roads(source), source)
 
 
 @city_asset(group="layers", settings=["outline"], checks=[on_the_globe, whole_outline])
@@ -61,8 +65,14 @@ def boundary(city: City, roads: GeoDataFrame) -> GeoDataFrame:
 def pois(city: City, history: History, boundary: GeoDataFrame) -> Noted:
     """One row per cleaned point of interest."""
     source = _given(city.pois, "POIs")
-    table, notes = _noted(read_pois(source, labelled_by_osm=city.labelled_by_osm), boundary)
+    table, notes = accounted(read_pois(source, labelled_by_osm=city.labelled_by_osm), source, boundary)
     return Noted(table, notes | history.origin(city.dump))
+
+
+@city_asset(group="layers", needs=["pois"], settings=["activities", "categories"])
+def categories(city: City, pois: GeoDataFrame) -> DataFrame:
+    """One row per category of POI: its activity. Edit an export, and name it as `categories`."""
+    return list_categories(pois, read_additions(city.categories, city.activities))
 
 
 @city_asset(
@@ -70,24 +80,24 @@ def pois(city: City, history: History, boundary: GeoDataFrame) -> Noted:
 )
 def land_cover(city: City, boundary: GeoDataFrame) -> Noted:
     """One row per building, or patch of water, trees, grass, bare, paved or built-up ground."""
-    _given(city.land_cover or city.buildings, "land cover")
+    source = _given(city.land_cover or city.buildings, "land cover")
     labelled = city.labelled_by_osm
-    return _noted(
-        read_land_cover(city.land_cover, boundary, city.buildings, labelled_by_osm=labelled)
-    )
+    layer = read_land_cover(city.land_cover, boundary, city.buildings, labelled_by_osm=labelled)
+    return accounted(layer, source)
 
 
 @city_asset(group="layers", settings=["labels", "extra_labels"], checks=[on_the_globe])
 def labels(city: City, boundary: GeoDataFrame) -> Noted:
     """One row per polygon or point of known function."""
     source = _given(city.labels or city.extra_labels, "labels")
-    return _noted(read_labels(source, boundary, city.labels and city.extra_labels), boundary)
+    return accounted(read_labels(source, boundary, city.labels and city.extra_labels), source, boundary)
 
 
 @city_asset(group="layers", settings=["bikes", "timezone"], checks=[on_the_globe])
 def bikes(city: City, boundary: GeoDataFrame) -> Noted:
     """One row per bike station and local hour in which it was open and observed."""
-    return _noted(read_bikes(_given(city.bikes, "bike records"), city.timezone), boundary)
+    source = _given(city.bikes, "bike records")
+    return accounted(read_bikes(source, city.timezone), source, boundary)
 
 
 def _given(source: S | None, what: str) -> S:
@@ -96,7 +106,10 @@ def _given(source: S | None, what: str) -> S:
     return source
 
 
-def _noted(layer: Layer, boundary: GeoDataFrame | None = None) -> Noted:
+def accounted(layer: Layer, source: Source, boundary: GeoDataFrame | None = None) -> Noted:
+    """A layer with its account as notes, unless it looks misread."""
+    if not source.accept_losses:
+        layer.account.require_most()
     if boundary is not None and len(layer.table):
         require_overlap(layer, boundary)
     return Noted(layer.table, layer.account.notes())

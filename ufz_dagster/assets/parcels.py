@@ -9,6 +9,9 @@ from ufz_core.parcels import labels as labelling
 from ufz_core.parcels.contents import assign_pois
 from ufz_core.parcels.delineate import delineate, identify
 from ufz_core.sources.outlines import read_parcels
+from ufz_core.parcels.own import mend_parcels
+from ufz_core.sources.glossary import read_additions
+from ufz_dagster.assets.layers import accounted
 from ufz_core.tables import Noted
 from ufz_core.zoning.folds import make_folds
 from ufz_dagster.steps import city_asset
@@ -20,22 +23,23 @@ def parcels(
 ) -> GeoDataFrame | Noted:
     """One row per piece of land that roads enclose, grid cell, or parcel of the user's own."""
     if city.parcels.path:
-        own, account = read_parcels(city.parcels)
-        return Noted(identify(own), account.notes())
+        return accounted(mend_parcels(read_parcels(city.parcels)), city.parcels)
     return delineate(roads, boundary, land_cover, settings=city.parcels)
 
 
-@city_asset(group="parcels", needs=["pois"])
-def parcel_pois(parcels: GeoDataFrame, pois: GeoDataFrame, boundary: GeoDataFrame) -> Noted:
-    """One row per POI in or near the study area, with its parcel if it has one."""
-    placed = assign_pois(parcels, pois, boundary)
+@city_asset(group="parcels", needs=["pois"], settings=["activities", "categories"])
+def parcel_pois(
+    city: City, parcels: GeoDataFrame, pois: GeoDataFrame, boundary: GeoDataFrame
+) -> Noted:
+    """One row per POI in or near the study area, with its activity, and its parcel if any."""
+    placed = assign_pois(parcels, pois, boundary, read_additions(city.categories, city.activities))
     return Noted(placed, {"pois_in_no_parcel": len(pois) - int(placed.parcel_id.count())})
 
 
 @city_asset(group="parcels", needs=["labels"])
-def label_shares(parcels: GeoDataFrame, labels: GeoDataFrame) -> DataFrame:
+def label_shares(parcels: GeoDataFrame, labels: GeoDataFrame, boundary: GeoDataFrame) -> DataFrame:
     """One row per parcel and label that covers some of it."""
-    return labelling.label_shares(parcels, labels)
+    return labelling.label_shares(parcels, labels, boundary)
 
 
 @city_asset(group="parcels", needs=["label_shares"])
