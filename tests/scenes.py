@@ -30,7 +30,12 @@ def pois(*rows):
     """Each row is (x, y, category, parcel id)."""
     x, y, category, parcel_id = map(list, zip(*rows, strict=True))
     levels = {f"category_{level}": category for level in (1, 2, 3)}
-    return frame(shapely.points(x, y), parcel_id=parcel_id, activity=list(map(activity_of, category)), **levels)
+    return frame(
+        shapely.points(x, y),
+        parcel_id=parcel_id,
+        activity=list(map(activity_of, category)),
+        **levels,
+    )
 
 
 def cover(*rows):

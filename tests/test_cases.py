@@ -59,7 +59,9 @@ def test_what_else_the_poi_cases_show(real):
     assert pois_of(real, "yelp-closed").account.dropped == {"closed": 2}
     assert pois_of(real, "location-lat-first").table.geometry.x[0] == -87.63
     assert pois_of(real, "postgis-hex-wkb").table.geometry[0].coords[0] == (6.08, 50.77)
-    assert len(read_outline(Source(path=real / "cases/geojson-no-name/boundary.geojson")).table) == 1
+    assert (
+        len(read_outline(Source(path=real / "cases/geojson-no-name/boundary.geojson")).table) == 1
+    )
     with pytest.raises(UfzError, match="header is missing"):
         pois_of(real, "no-header")
 
@@ -79,7 +81,11 @@ def test_korean_and_japanese(real, case, word):
 
 @pytest.mark.parametrize(
     ("case", "tunnels", "parcels"),
-    [("osmnx-edge-lists-geojson", 0, 16), ("overture-tunnels-gpkg", 8, 9), ("near-antimeridian", 0, 16)],
+    [
+        ("osmnx-edge-lists-geojson", 0, 16),
+        ("overture-tunnels-gpkg", 8, 9),
+        ("near-antimeridian", 0, 16),
+    ],
 )
 def test_roads(real, case, tunnels, parcels):
     city = load_city(real / "cases" / case)

@@ -27,16 +27,25 @@ LAYOUTS = {
     ),
     "Overture": (
         [
-            {"categories": {"primary": "dentist", "alternate": ["shopping", "park"]}, "type": "place"},
+            {
+                "categories": {"primary": "dentist", "alternate": ["shopping", "park"]},
+                "type": "place",
+            },
             {"categories": {"primary": "pizza_restaurant", "alternate": None}, "type": "place"},
         ],
         ["health", "food"],
     ),
     "Foursquare": (
         [
-            {"fsq_category_labels": ["Retail", "Dining and Drinking > Bar"], "unresolved_flags": None},
+            {
+                "fsq_category_labels": ["Retail", "Dining and Drinking > Bar"],
+                "unresolved_flags": None,
+            },
             {"fsq_category_labels": ["Retail"], "unresolved_flags": ["duplicate", "doesnt_exist"]},
-            {"fsq_category_labels": ["Travel and Transportation > Lodging > Hotel"], "unresolved_flags": None},
+            {
+                "fsq_category_labels": ["Travel and Transportation > Lodging > Hotel"],
+                "unresolved_flags": None,
+            },
         ],
         ["retail", "lodging"],
     ),
@@ -57,14 +66,24 @@ LAYOUTS = {
     "SafeGraph": (
         [
             {"top_category": "Grocery Stores", "sub_category": None, "closed_on": None},
-            {"top_category": "Offices of Dentists", "sub_category": None, "closed_on": "2020-01-01"},
+            {
+                "top_category": "Offices of Dentists",
+                "sub_category": None,
+                "closed_on": "2020-01-01",
+            },
         ],
         ["retail"],
     ),
-    "AMap": ([{"tag": "烤鱼", "type": "科教文化服务;学校;小学", "typecode": "141203"}], ["education"]),
+    "AMap": (
+        [{"tag": "烤鱼", "type": "科教文化服务;学校;小学", "typecode": "141203"}],
+        ["education"],
+    ),
     "Baidu": (
         [
-            {"uid": "a", "detail_info": {"tag": "美食;中餐厅", "classified_poi_tag": "美食;中餐厅;川菜"}},
+            {
+                "uid": "a",
+                "detail_info": {"tag": "美食;中餐厅", "classified_poi_tag": "美食;中餐厅;川菜"},
+            },
             {"uid": "b", "detail_info": {"tag": "房地产;住宅区", "classified_poi_tag": None}},
         ],
         ["food", "housing"],
@@ -79,7 +98,11 @@ def as_json(cell):
 
 def features(records):
     return [
-        {"type": "Feature", "geometry": {"type": "Point", "coordinates": [r.pop("lon"), r.pop("lat")]}, "properties": r}
+        {
+            "type": "Feature",
+            "geometry": {"type": "Point", "coordinates": [r.pop("lon"), r.pop("lat")]},
+            "properties": r,
+        }
         for r in records
     ]
 
@@ -94,7 +117,9 @@ CONTAINERS = {
     "a.parquet": lambda r, f: pq.write_table(pa.Table.from_pylist(r), f),
     "api.json": lambda r, f: f.write_text(json.dumps({"ok": 1, "response": {"venues": r}})),
     "by_id.json": lambda r, f: f.write_text(json.dumps(dict(enumerate(r)))),
-    "a.geojson": lambda r, f: f.write_text(json.dumps({"type": "FeatureCollection", "features": features(r)})),
+    "a.geojson": lambda r, f: f.write_text(
+        json.dumps({"type": "FeatureCollection", "features": features(r)})
+    ),
     "lines.csv": lambda r, f: f.write_text("\n".join(map(json.dumps, features(r)))),
     "python.csv": lambda r, f: pd.DataFrame(r).to_csv(f),
     "numpy.csv": lambda r, f: pa.Table.from_pylist(r).to_pandas().to_csv(f),
@@ -136,7 +161,9 @@ def test_two_columns_that_could_be_the_category_are_asked_about(file):
     assert read(constant).table.category_3.tolist() == ["cafe", "bank"]
 
 
-@pytest.mark.parametrize(("column", "codes"), [("NAICS", (722511, 611110)), ("nace_code", ("56.10", "85.20"))])
+@pytest.mark.parametrize(
+    ("column", "codes"), [("NAICS", (722511, 611110)), ("nace_code", ("56.10", "85.20"))]
+)
 def test_codes_of_industry(file, column, codes):
     pois, _ = read(file(f"{column},lon,lat\n{codes[0]},6,50\n{codes[1]},7,50\n"))
     assert list(activities_of(pois)) == ["food", "education"]
@@ -153,7 +180,10 @@ def test_overpass_places_ways_by_their_centres(file):
 
 def test_googles_viewport_is_not_its_place(file):
     corner = {"lat": 51, "lng": 7}
-    place = {"types": ["cafe"], "geometry": {"location": {"lat": 50, "lng": 6}, "viewport": {"northeast": corner}}}
+    place = {
+        "types": ["cafe"],
+        "geometry": {"location": {"lat": 50, "lng": 6}, "viewport": {"northeast": corner}},
+    }
     assert read(file(json.dumps({"results": [place]}), "a.json")).table.geometry.x[0] == 6
 
 
@@ -164,12 +194,16 @@ def test_googles_viewport_is_not_its_place(file):
         "-87.63 41.88",
         "[-87.63, 41.88]",
         '{"type": "Point", "coordinates": [-87.63, 41.88]}',
-        shapely.to_wkb(shapely.set_srid(shapely.Point(-87.63, 41.88), 4326), True, include_srid=True),
+        shapely.to_wkb(
+            shapely.set_srid(shapely.Point(-87.63, 41.88), 4326), True, include_srid=True
+        ),
         "SRID=3857;POINT (-9754926.98 5143021.59)",
     ],
 )
 def test_a_place_in_one_cell(file, cell):
-    point = read(file(pd.DataFrame({"type": ["cafe"], "location": cell}).to_csv())).table.geometry[0]
+    point = read(file(pd.DataFrame({"type": ["cafe"], "location": cell}).to_csv())).table.geometry[
+        0
+    ]
     assert (point.x, point.y) == pytest.approx((-87.63, 41.88), abs=1e-4)
 
 
@@ -180,7 +214,9 @@ def test_a_pair_that_fits_either_way_is_asked_about(file):
     assert read(path, lat_first=True).table.geometry.x[0] == 16.37
 
 
-@pytest.mark.parametrize("page", ["", "<html>502</html>", "Not Found", '{"status": "0", "info": "QUOTA"}'])
+@pytest.mark.parametrize(
+    "page", ["", "<html>502</html>", "Not Found", '{"status": "0", "info": "QUOTA"}']
+)
 def test_an_error_page_is_a_gap_among_others_and_an_error_alone(file, tmp_path, page):
     bad = file(page, "1.json")
     with pytest.raises(UfzError, match=r"1\.json cannot be read"):
@@ -216,6 +252,9 @@ def test_whatever_gdal_reads(tmp_path, name):
 @pytest.mark.parametrize("highway", [["path", "tertiary"], "['path', 'tertiary']"])
 def test_an_edge_of_several_roads_counts_as_the_highest(file, highway):
     line = {"type": "LineString", "coordinates": [[6, 50], [6, 51]]}
-    edges = [{"type": "Feature", "geometry": line, "properties": {"highway": h}} for h in ("path", highway)]
+    edges = [
+        {"type": "Feature", "geometry": line, "properties": {"highway": h}}
+        for h in ("path", highway)
+    ]
     roads, _ = read_roads(RoadSource(path=file(json.dumps({"features": edges}), "a.geojson")))
     assert roads.road_class.tolist() == ["path", "tertiary"]

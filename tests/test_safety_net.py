@@ -17,7 +17,9 @@ def village(home):
     def write(categories, settings="", lon=6.0):
         (folder := home / "cities" / "village").mkdir(parents=True, exist_ok=True)
         x, y = np.random.default_rng(0).uniform(0, 0.01, (2, len(categories)))
-        pd.DataFrame({"category": categories, "lon": lon + x, "lat": 50 + y}).to_csv(folder / "pois.csv")
+        pd.DataFrame({"category": categories, "lon": lon + x, "lat": 50 + y}).to_csv(
+            folder / "pois.csv"
+        )
         (folder / "city.toml").write_text(f'{settings}\n[pois]\npath = "pois.csv"\n')
         return folder
 
@@ -48,7 +50,10 @@ def test_unknown_categories_stop_the_run_until_the_file_comes_back(village, ufz,
     table["activity"] = ["Industry", "worship", "retail"]
     table.to_csv(file, sep=";", index=False)
 
-    village(["Zorp"] * 20 + ["=blik;Quux"] * 10 + ["cafe"] * 10, 'categories = "mine.csv"\n[activities]\npark = ["cafe"]')
+    village(
+        ["Zorp"] * 20 + ["=blik;Quux"] * 10 + ["cafe"] * 10,
+        'categories = "mine.csv"\n[activities]\npark = ["cafe"]',
+    )
     ufz("run", "village", "--select", "zones")
     found = warehouse.read("parcel_pois", "village").groupby("category_3").activity.first()
     assert found.to_dict() == {"zorp": "industry", "quux": "worship", "cafe": "park"}

@@ -10,7 +10,7 @@ from pandas import DataFrame, Index
 from scipy.sparse import csr_array
 from scipy.spatial import cKDTree
 
-from ufz_core.activities import Additions, activities_of, activity_names
+from ufz_core.activities import activity_names
 from ufz_core.corpora.words import words_of
 from ufz_core.features.form import footprint_weights
 from ufz_core.features.nearby import Land, bands, gaussian_sums, tally

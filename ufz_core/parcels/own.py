@@ -35,7 +35,9 @@ def _without_overlaps(parcels: GeoDataFrame, account: Account) -> GeoDataFrame:
     shapes, area = parcels.geometry.to_numpy().copy(), parcels.area.to_numpy()
     one, other, shared = overlaps(shapes)
     if shared.sum() > _TWO_LAYERS * area.sum():
-        names = parcels.parcel_id.fillna("row " + (parcels.index + 1).astype("str").to_series(parcels.index))
+        names = parcels.parcel_id.fillna(
+            "row " + (parcels.index + 1).astype("str").to_series(parcels.index)
+        )
         worst = names.iloc[[one[shared.argmax()], other[shared.argmax()]]]
         raise UfzError(
             f"{account.origin}: Parcels overlap on {shared.sum() / area.sum():.0%} of their area, "

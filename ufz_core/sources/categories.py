@@ -42,9 +42,9 @@ def category_paths(raw: Raw, source: PoiSource, vendor: Vendor) -> Series:
     if source.category:
         named = [raw.need("category", (), name, fix=NAME_IT) for name in source.category]
         spellings = [[str(cells.name) for cells in named]]
-    elif vendor.name == OSM and (keys := [key for key in tags.POI_KEYS if key in _tags(raw)]):
-        raw.account.columns["category"] = " or ".join(keys)
-        return tags.categories(_tags(raw)).fillna(NO_PLACE).astype("str")
+    elif vendor.name == OSM and not (given := _tags(raw)).filter(tags.POI_KEYS).empty:
+        raw.account.columns["category"] = " or ".join(given.filter(tags.POI_KEYS))
+        return tags.categories(given).fillna(NO_PLACE).astype("str")
     elif vendor.name == GEOFABRIK and {"code", "fclass"} <= set(raw.frame):
         raw.account.columns["category"] = "fclass"
         return _from_geofabrik(raw.frame)
@@ -68,7 +68,11 @@ def _levels(path: object) -> list[str | None]:
 
 def _tags(raw: Raw) -> DataFrame:
     frame = raw.frame.rename(columns=str.lower)
-    return frame.loc[:, ~frame.columns.duplicated()]
+    return (
+        frame.loc[:, ~frame.columns.duplicated()]
+        .filter(tags.KEYS + tags.OTHER_TAGS)
+        .apply(values.text)
+    )
 
 
 def _spellings(raw: Raw, vendor: Vendor) -> list[list[str]]:

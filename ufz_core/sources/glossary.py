@@ -32,7 +32,9 @@ def read_additions(source: Source | None, inline: Additions) -> Additions:
     additions = {activity: list(categories) for activity, categories in inline.items()}
     overruled = {category.casefold() for categories in inline.values() for category in categories}
     for raw in read_source(source, Account()) if source else []:
-        paths, activities = (raw.need(name, [name], None, fix=_FIX) for name in ("category", "activity"))
+        paths, activities = (
+            raw.need(name, [name], None, fix=_FIX) for name in ("category", "activity")
+        )
         rows = DataFrame({"path": values.text(paths), "activity": values.code(activities)}).dropna()
         if len(unknown := rows.activity[~rows.activity.isin(activity_names())]):
             raise UfzError(

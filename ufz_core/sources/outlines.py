@@ -3,7 +3,6 @@
 import shapely
 from pandas import DataFrame
 
-from ufz_core.errors import UfzError
 from ufz_core.settings import ParcelSettings, Source
 from ufz_core.sources import columns, values
 from ufz_core.sources.account import Account, Layer

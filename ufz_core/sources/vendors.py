@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from ufz_core.geometry import WGS84
 from ufz_core.settings import Section
 from ufz_core.sources import columns
-from ufz_core.sources.osm.tags import POI_KEYS
+from ufz_core.sources.osm.tags import KEYS, OTHER_TAGS
 
 OSM, GEOFABRIK = "OpenStreetMap", "Geofabrik"
 Column = Annotated[str, AfterValidator(columns.key)]
@@ -46,16 +46,17 @@ def vendors() -> list[Vendor]:
 
 @cache
 def all_columns() -> frozenset[str]:
-    return frozenset(map(columns.key, POI_KEYS)).union(*(vendor.columns for vendor in vendors()))
+    return frozenset(map(columns.key, KEYS + OTHER_TAGS)).union(
+        *(vendor.columns for vendor in vendors())
+    )
 
 
 def recognise(header: Iterable[object]) -> Vendor:
     """The vendor whose layout explains most of the columns.
 
-    One mark is too little where another column, which the layout lacks or disowns, could be the
-    category.
+    One mark is too little where another column that the layout lacks could be the category.
     """
     names = set(map(columns.key, header))
     best = max(vendors(), key=lambda v: (len(v.marks & names), len(v.columns & names)))
-    rivals = names.intersection(columns.CATEGORY).difference(best.marks, *best.category, {"type"})
+    rivals = names.intersection(columns.CATEGORY) - best.columns
     return best if len(best.marks & names) > bool(rivals) else Vendor()

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from pandas import DataFrame, Series
 
-from ufz_core.activities import Additions, activities_of
 from ufz_core.embeddings.vectors import as_matrix
 from ufz_core.errors import NoData
 
@@ -25,9 +24,7 @@ _CLOUD_WORDS = 30
 _LEADING_WORDS = 10
 
 
-def cluster_words(
-    clusterings: Mapping[str, DataFrame], parcel_pois: DataFrame
-) -> DataFrame:
+def cluster_words(clusterings: Mapping[str, DataFrame], parcel_pois: DataFrame) -> DataFrame:
     """Each cluster's category words with their TF-IDF weight and their theme.
 
     Besides traditional and spatial stop words, those go that lead in over half of the clusters.

@@ -15,7 +15,7 @@ from numpy import ndarray
 from pandas import DataFrame, Index, Series
 from scipy.special import pdtrc
 
-from ufz_core.activities import Additions, activities_of, activity_names
+from ufz_core.activities import activity_names
 from ufz_core.errors import NoData
 from ufz_core.features.nearby import tally
 from ufz_core.threads import one_thread
@@ -37,9 +37,7 @@ class _Dump:
 
 
 @one_thread
-def find_changes(
-    zones: DataFrame, dumps: Iterable[tuple[str, DataFrame]]
-) -> DataFrame:
+def find_changes(zones: DataFrame, dumps: Iterable[tuple[str, DataFrame]]) -> DataFrame:
     """One row for each parcel and pair of successive dumps between which its function changed.
 
     `dumps` are dates with their `parcel_pois`, oldest first.

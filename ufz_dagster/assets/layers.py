@@ -3,21 +3,21 @@
 from typing import TypeVar
 
 from geopandas import GeoDataFrame
+from pandas import DataFrame
 
 from ufz_core.checks import on_the_globe
 from ufz_core.city import City
 from ufz_core.errors import NoData, UfzError
 from ufz_core.parcels.boundary import study_area
+from ufz_core.settings import Source
 from ufz_core.sources.account import Layer
 from ufz_core.sources.bikes import read_bikes
 from ufz_core.sources.cover import read_land_cover
+from ufz_core.sources.glossary import list_categories, read_additions
 from ufz_core.sources.labels import read_labels
 from ufz_core.sources.locate import require_overlap
 from ufz_core.sources.pois import read_pois
 from ufz_core.sources.roads import read_roads
-from pandas import DataFrame
-from ufz_core.settings import Source
-from ufz_core.sources.glossary import list_categories, read_additions
 from ufz_core.tables import Noted
 from ufz_dagster.history import History
 from ufz_dagster.steps import city_asset
@@ -65,7 +65,9 @@ def boundary(city: City, roads: GeoDataFrame) -> GeoDataFrame:
 def pois(city: City, history: History, boundary: GeoDataFrame) -> Noted:
     """One row per cleaned point of interest."""
     source = _given(city.pois, "POIs")
-    table, notes = accounted(read_pois(source, labelled_by_osm=city.labelled_by_osm), source, boundary)
+    table, notes = accounted(
+        read_pois(source, labelled_by_osm=city.labelled_by_osm), source, boundary
+    )
     return Noted(table, notes | history.origin(city.dump))
 
 
@@ -90,7 +92,9 @@ def land_cover(city: City, boundary: GeoDataFrame) -> Noted:
 def labels(city: City, boundary: GeoDataFrame) -> Noted:
     """One row per polygon or point of known function."""
     source = _given(city.labels or city.extra_labels, "labels")
-    return accounted(read_labels(source, boundary, city.labels and city.extra_labels), source, boundary)
+    return accounted(
+        read_labels(source, boundary, city.labels and city.extra_labels), source, boundary
+    )
 
 
 @city_asset(group="layers", settings=["bikes", "timezone"], checks=[on_the_globe])

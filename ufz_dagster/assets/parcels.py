@@ -7,13 +7,13 @@ from ufz_core.checks import distinct_ids, no_overlaps, valid_shapes
 from ufz_core.city import City
 from ufz_core.parcels import labels as labelling
 from ufz_core.parcels.contents import assign_pois
-from ufz_core.parcels.delineate import delineate, identify
-from ufz_core.sources.outlines import read_parcels
+from ufz_core.parcels.delineate import delineate
 from ufz_core.parcels.own import mend_parcels
 from ufz_core.sources.glossary import read_additions
-from ufz_dagster.assets.layers import accounted
+from ufz_core.sources.outlines import read_parcels
 from ufz_core.tables import Noted
 from ufz_core.zoning.folds import make_folds
+from ufz_dagster.assets.layers import accounted
 from ufz_dagster.steps import city_asset
 
 

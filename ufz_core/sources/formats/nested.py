@@ -46,15 +46,17 @@ def is_geometry(value: Any) -> bool:
 
 
 def _parsed(cells: Series) -> Series:
+    if cells.dtype == object:  # from JSON, where text and real lists may share a column
+        return Series(list(map(_parse, cells.array)), cells.index, object)
     if cells.dtype != "str" or not cells.str.match(r'[\[{]|"[^"]*"=>').any():
         return cells
-    return per_distinct(cells, lambda texts: Series(list(map(_parse, texts)), dtype=object))
+    return per_distinct(cells, lambda texts: _parsed(texts.astype(object)))
 
 
 def _parse(text: Any) -> Any:
     """YAML's flow style covers what Python and DuckDB write; JSON is tried first for its speed."""
     if not isinstance(text, str):
-        return None
+        return text
     if _HSTORE.match(text):
         return dict(_HSTORE.findall(text))
     if text.startswith(("[", "{")):
