@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import geopandas as gpd
@@ -294,6 +295,12 @@ def test_a_failed_poll_is_a_gap(tmp_path, poll):
     hours, account = read_bikes(source, ZONE)
     (gap,) = account.gaps
     assert hours.hour.dt.hour.tolist() == [12, 14] and "station_status_1.json" in gap
+
+
+def test_a_gzipped_poll_that_is_cut_short_is_a_gap(tmp_path):
+    source = gbfs(tmp_path, 2, [("2026-06-01 10:00", 1, True)])
+    (tmp_path / "poll.json.gz").write_bytes(gzip.compress(b'{"data": {}}')[:-9])
+    assert "cut short" in read_bikes(source, ZONE).account.gaps[0]
 
 
 def test_trips_that_are_cut_short_are_no_gap(tmp_path):

@@ -105,6 +105,8 @@ def _read(path: Path, source: Source, known: Collection[str]) -> Contents:
         return read_parquet(path)
     if kind in paths.EXCEL:
         return Contents(delimited.read_workbook(path, known, source.layer))
+    if kind in paths.ARCHIVE:
+        raise ValueError("it is damaged or cut short")
     if kind in paths.RASTER:
         raise ValueError("this layer cannot come from a raster")
     if kind not in paths.TEXT | paths.JSON:

@@ -55,7 +55,7 @@ def read_bikes(source: BikeSource, timezone: str | None) -> Layer:
 
 
 def _read(path: Path, source: BikeSource, account: Account, *, polls: bool = False) -> list[Raw]:
-    with unpacked(path) as files:
+    with unpacked(path, keep_damaged=polls) as files:
         return read_files(files, source, account, polls=polls)
 
 

@@ -23,16 +23,16 @@ class File(NamedTuple):
 
 
 @contextmanager
-def unpacked(path: Path) -> Iterator[list[File]]:
+def unpacked(path: Path, *, keep_damaged: bool = False) -> Iterator[list[File]]:
     """The plain files that `path` means. Those from archives last until the block ends."""
     with tempfile.TemporaryDirectory(prefix="ufz-") as scratch:
-        unpacker = _Unpacker(Path(scratch))
+        unpacker = _Unpacker(Path(scratch), keep_damaged)
         yield [plain for file in files_of(path) for plain in unpacker.open(File(file, str(file)))]
 
 
 class _Unpacker:
-    def __init__(self, scratch: Path) -> None:
-        self.scratch = scratch
+    def __init__(self, scratch: Path, keep_damaged: bool) -> None:
+        self.scratch, self.keep_damaged = scratch, keep_damaged
         self.written = 0
 
     def open(self, file: File, depth: int = 0) -> list[File]:
@@ -48,6 +48,8 @@ class _Unpacker:
         try:
             members = unpack(file, Path(tempfile.mkdtemp(dir=self.scratch)))
         except (zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error, RuntimeError) as error:
+            if self.keep_damaged:
+                return [file]
             raise UfzError(
                 f"{file.name} is damaged or cut short ({error}). Copy it again."
             ) from None

@@ -37,7 +37,7 @@ def needs_gdal(document: Any) -> bool:
 def read_records(documents: list[Any], known: Collection[str]) -> Contents:
     """One row a record. `known` names of columns tell a record from an envelope or an error."""
     records = _records(documents, known)
-    if not records:
+    if not records and "last_updated" not in documents[0]:  # some GBFS feeds never have any
         raise NoRecords(f"it holds no records, only {json.dumps(documents[0])[:120]}")
     # Chinese services write offset coordinates into GeoJSON too, so silence states nothing.
     stated = documents[0].get("crs") if isinstance(documents[0], dict) else None
