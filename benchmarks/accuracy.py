@@ -8,13 +8,13 @@ from pandas import DataFrame
 from benchmarks.timing import built, peer, real_city, run_parts
 from ufz_core import tables
 from ufz_core.city import load_city
-from ufz_core.embeddings.vectors import as_features
-from ufz_core.zoning import fused
-from ufz_core.zoning.folds import make_folds
-from ufz_core.zoning.scores import calibration_error, confusion, measures
+from ufz_core.vectors import as_features
+from ufz_core.zoning.evaluation.folds import make_folds
+from ufz_core.zoning.evaluation.scores import calibration_error, confusion, measures
+from ufz_core.zoning.models import fused
 from ufz_core.zoning.suggest import suggest
-from ufz_dagster.steps import replay
-from ufz_dagster.warehouse import Stamp, Stored
+from ufz_dagster.engine.graph import replay
+from ufz_dagster.warehouse.store import Stamp, Stored
 
 BLOCKS = "san_francisco_blocks"
 OTHERS = ["aachen", "vancouver", "baltimore", "yuen_long"]
@@ -91,8 +91,8 @@ def few_labels() -> None:
 def no_labels() -> None:
     for city in [BLOCKS, *OTHERS]:
         show(f"{city}, rules", table("rule_predictions", city), city)
-        teachers = [other for other in ("aachen", "vancouver", "yuen_long") if other != city]
-        lessons = [(table("fused_embedding", t), table("parcel_labels", t)) for t in teachers]
+        source_cities = [other for other in ("aachen", "vancouver", "yuen_long") if other != city]
+        lessons = [(table("fused_embedding", t), table("parcel_labels", t)) for t in source_cities]
         evident = table("fused_embedding", city).loc[table("rule_predictions", city).parcel_id]
         show(f"{city}, learn_from", fused.transfer(evident, lessons).table, city)
 

@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.timing import timed
 from ufz_core.report.page import render
 from ufz_dagster.assets import STEPS
-from ufz_dagster.registry import METHODS
+from ufz_dagster.engine.registry import METHODS
 from ufz_dagster.warehouse import Warehouse
 
 
@@ -32,7 +32,14 @@ def compare(warehouse: Warehouse, city: str) -> None:
     for copies in (1, 10):
         tables = {name: tiled(content, copies) for name, (content, _) in stored.items()}
         html = render(
-            tables, notes, methods=METHODS, name=city, title=city, credit="", synthetic=False
+            tables,
+            notes,
+            methods=METHODS,
+            further={},
+            name=city,
+            title=city,
+            credit="",
+            synthetic=False,
         )
         print(
             f"report of {len(tables['zones']):,} parcels: {len(html.encode()) / 1e6:.1f} MB,",

@@ -9,10 +9,11 @@ import pytest
 from towns import add_settings, stale, tables_of
 
 from ufz_core.errors import UfzError
-from ufz_dagster import automation
 from ufz_dagster.definitions import defs
-from ufz_dagster.instance import CITY_TAG, execute, open_instance
-from ufz_dagster.runner import run_cities
+from ufz_dagster.orchestration import automation
+from ufz_dagster.orchestration.instance import CITY_TAG, open_instance
+from ufz_dagster.orchestration.resources import Folders
+from ufz_dagster.runner import execute, run_cities
 
 
 @pytest.fixture
@@ -24,7 +25,10 @@ def tick(town, monkeypatch):
         with open_instance() as instance, monkeypatch.context() as patch:
             patch.setattr(time, "time", lambda: now() + seconds)
             context = dg.build_sensor_context(
-                cursor=cursor[-1], definitions=defs, instance_ref=instance.get_ref()
+                cursor=cursor[-1],
+                definitions=defs,
+                resources={"folders": Folders()},
+                instance_ref=instance.get_ref(),
             )
             result = automation.changed_cities.evaluate_tick(context)
         cursor.append(result.cursor)
@@ -77,9 +81,11 @@ def test_the_schedule_asks_for_what_is_stale(town, monkeypatch):
     monkeypatch.setattr(automation, "_QUIET_S", 0)
     with open_instance() as instance:
         context = dg.build_schedule_context(instance)
-        assert automation.nightly(context) == []
+        assert automation.nightly(context, folders=Folders()) == []
         drop_pois(town, 5)
-        assert [request.partition_key for request in automation.nightly(context)] == ["town"]
+        assert [
+            request.partition_key for request in automation.nightly(context, folders=Folders())
+        ] == ["town"]
 
 
 def test_tables_of_different_parcels_are_never_joined(town, warehouse, ufz):

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from towns import UFZ, free_port, listens, running, wait_for
 
-from ufz_dagster.instance import open_instance
+from ufz_dagster.orchestration.instance import open_instance
 from ufz_dagster.planner import targets
 
 DEBIAN = os.pathsep.join(map(str, Path("/usr/lib/postgresql").glob("*/bin")))

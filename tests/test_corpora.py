@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from ufz_core.corpora.around import influence_corpus, road_corpus
 from ufz_core.corpora.blocks import block_sequences
+from ufz_core.corpora.neighbourhoods import influence_corpus, road_corpus
 from ufz_core.corpora.paths import shortest_path
 from ufz_core.corpora.types import influence_distances, rank_types
 from ufz_core.corpora.within import centre_corpus, path_corpus

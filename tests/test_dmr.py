@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from ufz_core.corpora import rentals
 from ufz_core.embeddings import dmr
-from ufz_core.embeddings.vectors import as_matrix
 from ufz_core.settings import BikeSource, DmrSettings, PoiSource
 from ufz_core.sources.bikes import read_bikes
 from ufz_core.sources.pois import read_pois
 from ufz_core.synthetic import generate_city
+from ufz_core.vectors import as_matrix
 from ufz_core.zoning import annotate
 from ufz_core.zoning.clusters import cluster
 

@@ -9,7 +9,7 @@ import pytest
 
 from ufz_core.city import City, load_city
 from ufz_dagster.assets import STEPS
-from ufz_dagster.registry import METHODS
+from ufz_dagster.engine.registry import METHODS
 
 ROOT = Path(__file__).parent.parent
 PAGES = {file.stem: file.read_text(encoding="utf-8") for file in (ROOT / "docs").glob("*.md")}

@@ -7,9 +7,9 @@ import torch
 from benchmarks.as_written import padded_loss
 from ufz_core.embeddings import block2vec, lda, tfidf
 from ufz_core.embeddings.lstm import Block2vec
-from ufz_core.embeddings.vectors import as_embedding, as_matrix, most_similar
 from ufz_core.embeddings.word2vec import parcel_means, train
 from ufz_core.settings import Block2vecSettings, Word2VecSettings
+from ufz_core.vectors import as_embedding, as_matrix, most_similar
 
 POIS = scenes.pois(*[(0, 0, word, parcel) for word, parcel in ["xa", "xa", "ya", "yb"]])
 

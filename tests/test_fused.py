@@ -10,15 +10,15 @@ import scenes
 from towns import add_settings, replace_setting, stale
 
 from ufz_core import tables
-from ufz_core.embeddings.vectors import as_features
 from ufz_core.features.form import form_features
 from ufz_core.features.nearby import gaussian_sums
 from ufz_core.features.places import place_features
 from ufz_core.geometry import centres_of
 from ufz_core.synthetic import generate_city
-from ufz_core.zoning import fused
-from ufz_core.zoning.folds import beyond
-from ufz_core.zoning.scores import calibration_error, confusion, measures, score_methods
+from ufz_core.vectors import as_features
+from ufz_core.zoning.evaluation.folds import outside_buffer
+from ufz_core.zoning.evaluation.scores import calibration_error, confusion, measures, score_methods
+from ufz_core.zoning.models import fused
 from ufz_core.zoning.zones import dissolve
 
 
@@ -88,24 +88,24 @@ def test_without_labels_rules_or_another_city_name_the_functions(town, warehouse
 
 
 def test_a_city_learns_from_another_that_is_built_for_it(town, warehouse, ufz):
-    generate_city(teacher := town.with_name("teacher"), side=12, seed=1)
-    for file in [*teacher.glob("[rl]*.parquet"), teacher / "boundary.geojson"]:
+    generate_city(source := town.with_name("source"), side=12, seed=1)
+    for file in [*source.glob("[rl]*.parquet"), source / "boundary.geojson"]:
         layer = gpd.read_file(file) if file.suffix == ".geojson" else gpd.read_parquet(file)
         moved = layer.set_geometry(layer.translate(0.1))
         moved.to_file(file) if file.suffix == ".geojson" else moved.to_parquet(file)
-    pd.read_parquet(teacher / "pois.parquet").eval("lon = lon + 0.1").to_parquet(
-        teacher / "pois.parquet"
+    pd.read_parquet(source / "pois.parquet").eval("lon = lon + 0.1").to_parquet(
+        source / "pois.parquet"
     )
-    replace_setting(teacher, 'bikes = "bikes.parquet"', "")
+    replace_setting(source, 'bikes = "bikes.parquet"', "")
     truth = warehouse.read("parcel_labels", "town")
-    replace_setting(town, 'labels = "labels.parquet"', 'learn_from = "teacher"')
+    replace_setting(town, 'labels = "labels.parquet"', 'learn_from = "source"')
 
     ufz("run", "town", "--select", "zones")
     zones = warehouse.read("zones", "town").drop(columns="label").merge(truth)
     assert set(zones.basis) == {"learn_from"} and kappa(zones.label, zones.function) > 0.6
-    gpd.read_parquet(teacher / "labels.parquet")[5:].to_parquet(teacher / "labels.parquet")
+    gpd.read_parquet(source / "labels.parquet")[5:].to_parquet(source / "labels.parquet")
     assert "zones" not in stale(town, warehouse)
-    ufz("run", "teacher", "--select", "parcel_labels")
+    ufz("run", "source", "--select", "parcel_labels")
     assert "zones" in stale(town, warehouse)
 
 
@@ -157,7 +157,11 @@ def test_calibration_error_weighs_each_bin_by_its_parcels():
 
 def test_the_buffer_keeps_near_parcels_out_of_training():
     centres = np.array([[0, 0], [400, 0], [600, 0]])
-    assert beyond(centres, np.array([True, False, False]), buffer_m=500).tolist() == [0, 0, 1]
+    assert outside_buffer(centres, np.array([True, False, False]), buffer_m=500).tolist() == [
+        0,
+        0,
+        1,
+    ]
 
 
 def test_districts_bridge_a_street_but_not_another_function():

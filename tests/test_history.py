@@ -8,7 +8,7 @@ import pytest
 from towns import add_settings, replace_setting, with_dumps
 
 from benchmarks.change import trial
-from ufz_core.checks import losses
+from ufz_core.dumps import losses
 
 HISTORY = ["--select", "zone_history", "--select", "zone_transitions"]
 

@@ -13,7 +13,7 @@ from towns import add_settings, stale
 
 from ufz_dagster.assets import STEPS
 from ufz_dagster.definitions import defs
-from ufz_dagster.instance import open_instance
+from ufz_dagster.orchestration.instance import open_instance
 
 
 def test_the_definitions_load():

@@ -8,10 +8,10 @@ import pytest
 import shapely
 
 from ufz_core.corpora import rentals
-from ufz_core.embeddings.vectors import as_matrix
 from ufz_core.errors import NoData, UfzError
 from ufz_core.settings import BikeSource
 from ufz_core.sources.bikes import read_bikes
+from ufz_core.vectors import as_matrix
 
 ZONE = "Europe/Berlin"
 

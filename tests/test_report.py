@@ -13,7 +13,7 @@ from matplotlib.colors import to_rgb
 from towns import add_settings
 
 from ufz_core.report.colours import USUAL
-from ufz_dagster.previews import metadata_of
+from ufz_dagster.orchestration.previews import metadata_of
 
 MARKUP, FORMULA = "</script><b>x $\\no$", "=1+1"
 

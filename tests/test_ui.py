@@ -7,7 +7,7 @@ import duckdb
 import pytest
 from towns import UFZ, free_port, listens, running, stale, wait_for, with_dumps
 
-from ufz_dagster.instance import CITY_TAG, open_instance
+from ufz_dagster.orchestration.instance import CITY_TAG, open_instance
 
 pytestmark = pytest.mark.acceptance
 

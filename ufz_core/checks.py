@@ -1,19 +1,11 @@
-"""What must hold of a table before it is stored. A check returns its complaint, or None."""
+"""What must hold of a table before it is stored. A check returns what is wrong, or None."""
 
-import numpy as np
 import shapely
 from geopandas import GeoDataFrame
-from pandas import Series
 
-from ufz_core.geometry import MAX_LONGITUDE, METRES_PER_DEGREE, coordinates, overlaps
+from ufz_core.geometry import MAX_LONGITUDE, overlaps
 
 _TOLERATED_OVERLAP = 0.01  # of all parcels' area: surveyed parcels overlap by slivers
-_LOST_POIS = 0.3  # of all
-_MAJOR, _REMNANT = (
-    0.03,
-    0.2,
-)  # a category of this share of all POIs, left with that share of its own
-_CELL_M, _DISTRICT_CELLS, _DISTRICT_POIS = 250, 5, 50
 
 
 def on_the_globe(table: GeoDataFrame) -> str | None:
@@ -48,39 +40,3 @@ def no_overlaps(table: GeoDataFrame) -> str | None:
         worst = table.parcel_id.iloc[[one[shared.argmax()], other[shared.argmax()]]]
         return f"Parcels overlap, most of all {' and '.join(worst)}. Give each place one parcel."
     return None
-
-
-def losses(old: GeoDataFrame, new: GeoDataFrame, *, tolerated: float = _LOST_POIS) -> list[str]:
-    """What a POI dump lacks of another, beyond what a city's own change explains."""
-    if len(new) < (1 - tolerated) * len(old):
-        return [
-            f"{1 - len(new) / len(old):.0%} of the POIs ({len(new):,} of {len(old):,} are left)"
-        ]
-    before = old.category_1.value_counts()
-    after = new.category_1.value_counts().reindex(before.index, fill_value=0)
-    gone = before[(before >= max(_MAJOR * len(old), 20)) & (after < _REMNANT * before)]
-    lost = [
-        f"the category {name!r} ({after[name]:,} of {n:,} are left)" for name, n in gone.items()
-    ]
-    return lost + _lost_district(coordinates(old), coordinates(new))
-
-
-def _lost_district(old: np.ndarray, new: np.ndarray) -> list[str]:
-    """The adjacent cells that had most POIs and have none now."""
-    from scipy.sparse.csgraph import connected_components
-    from scipy.spatial import cKDTree
-
-    scale = METRES_PER_DEGREE / _CELL_M * np.array([np.cos(np.radians(np.median(old[:, 1]))), 1])
-    had, has = (Series(np.floor(points * scale) @ [1, 1j]) for points in (old, new))
-    emptied = had[~had.isin(has)].value_counts()
-    if emptied.empty:
-        return []
-    if emptied.sum() == len(old):
-        return ["every place that the other dump covers"]
-    tree = cKDTree(np.c_[emptied.index.to_numpy().real, emptied.index.to_numpy().imag])
-    _, patch = connected_components(tree.sparse_distance_matrix(tree, 1.5))
-    worst = patch == np.bincount(patch, emptied).argmax()
-    if worst.sum() < _DISTRICT_CELLS or (count := emptied[worst].sum()) < _DISTRICT_POIS:
-        return []
-    lon, lat = (tree.data[worst].mean(axis=0) + 0.5) / scale
-    return [f"a whole district ({count:,} POIs around longitude {lon:.3f}, latitude {lat:.3f})"]

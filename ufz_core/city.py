@@ -112,7 +112,8 @@ class City(s.Section):
         """Whom the data is from. OpenStreetMap's licence asks for its line wherever it is used."""
         sources = [getattr(self, layer) for layer in OSM_LAYERS]
         from_osm = any(source and is_osm(source.path) for source in sources)
-        return " ".join([*["© OpenStreetMap contributors, ODbL."] * from_osm, *self.credits])
+        own = ["© OpenStreetMap contributors, ODbL."] if from_osm else []
+        return " ".join([*own, *self.credits])
 
     @property
     def scores_measure(self) -> str:

@@ -88,7 +88,9 @@ def meets_box(bounds: ndarray, box: ndarray, *, turn: float = 360) -> ndarray:
     return np.any(across, axis=0) & (y1 >= south) & (y0 <= north)
 
 
-def around(layer: GeoDataFrame, area: GeoDataFrame, *, margin_m: float = 2_000) -> GeoDataFrame:
+def near_extent(
+    layer: GeoDataFrame, area: GeoDataFrame, *, margin_m: float = 2_000
+) -> GeoDataFrame:
     """The rows of `layer` in or near the box of a metric `area`, in its CRS and with their index.
 
     Rows farther off are left out first, since no local projection is sound there.
@@ -105,6 +107,11 @@ def coordinates(frame: GeoDataFrame) -> ndarray:
     shapes = frame.geometry.to_numpy()
     points = shapes if (shapely.get_type_id(shapes) == 0).all() else shapely.centroid(shapes)
     return shapely.get_coordinates(points)
+
+
+def point_keys(points: ndarray) -> ndarray:
+    """Each (x, y) as one complex number, which sorts and hashes far faster than a row."""
+    return points @ [1, 1j]
 
 
 def centres_of(parcels: GeoDataFrame) -> ndarray:

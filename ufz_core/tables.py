@@ -6,8 +6,10 @@ import pyarrow as pa
 from geopandas import GeoDataFrame
 from pandas import DataFrame
 
+from ufz_core.errors import UfzError
 from ufz_core.geometry import WGS84, project
 
+Columns = dict[str, pa.DataType]
 TEXT, INT, FLOAT, BOOL = pa.large_string(), pa.int64(), pa.float64(), pa.bool_()
 TIME, UTC_TIME = pa.timestamp("us"), pa.timestamp("us", "UTC")
 WORDS, VECTOR, GEOMETRY = pa.list_(pa.string()), pa.list_(pa.float32()), pa.binary()
@@ -32,7 +34,7 @@ RANG_MEASURES = """
 """.split()
 
 # A name that starts with * stands for a family, such as each method's embedding.
-COLUMNS: dict[str, dict[str, pa.DataType]] = {
+COLUMNS: dict[str, Columns] = {
     "roads": dict(road_class=TEXT, tunnel=BOOL, geometry=GEOMETRY),
     "boundary": dict(origin=TEXT, geometry=GEOMETRY),
     "pois": dict(source_id=TEXT, **_CATEGORIES, geometry=GEOMETRY),
@@ -134,8 +136,15 @@ class Noted(NamedTuple):
     notes: dict[str, Any]
 
 
-def columns_of(name: str) -> dict[str, pa.DataType]:
-    return COLUMNS.get(name) or COLUMNS["*_" + name.rsplit("_", 1)[-1]]
+def columns_of(name: str) -> Columns:
+    """No columns for a name that is none of ufz's own."""
+    return COLUMNS.get(name) or COLUMNS.get("*_" + name.rsplit("_", 1)[-1], {})
+
+
+def schema_of(table: DataFrame, name: str) -> pa.Schema | None:
+    """The declared types, which an empty column does not show. A user's table has none."""
+    columns = columns_of(name)
+    return pa.schema(columns) if list(columns) == list(table) else None
 
 
 def conform(table: DataFrame, name: str) -> DataFrame:
@@ -144,6 +153,15 @@ def conform(table: DataFrame, name: str) -> DataFrame:
     types = {column: _PANDAS_TYPES[kind] for column, kind in columns.items() if kind != GEOMETRY}
     typed = table[list(columns)].astype(types).reset_index(drop=True)
     return project(typed, WGS84) if "geometry" in columns else DataFrame(typed)
+
+
+def storable(table: Any, name: str) -> DataFrame:
+    """A user's table, with a named index as columns and its geometry in EPSG:4326."""
+    if not isinstance(table, DataFrame):
+        raise UfzError(f"{name} returned {type(table).__name__}, and must return a DataFrame.")
+    drop = all(level is None or level in table for level in table.index.names)
+    plain = table.reset_index(drop=drop).rename(columns=str)
+    return project(plain, WGS84) if isinstance(plain, GeoDataFrame) else plain
 
 
 def empty(name: str) -> DataFrame:

@@ -9,8 +9,9 @@ from dagster_celery.executor import CeleryExecutor, RetryMode
 from dagster_celery.make_app import make_app
 from dagster_celery.tasks import create_task
 
-from ufz_dagster.adapter import changing
-from ufz_dagster.folders import broker_url
+from ufz_dagster.folders import broker_url, warehouse_folder
+from ufz_dagster.orchestration.resources import changing
+from ufz_dagster.warehouse import Warehouse
 
 # Redis hands a task to a second worker after this long, and a study's step may take hours.
 _SETTINGS = {"broker_transport_options": {"visibility_timeout": 7 * 24 * 3600}}
@@ -21,7 +22,7 @@ class _TakingTurns(CeleryExecutor):
     """The run holds its city's lock, so that its steps may go side by side."""
 
     def execute(self, plan_context: Any, execution_plan: Any) -> Iterator[dg.DagsterEvent]:
-        with changing(plan_context.dagster_run):
+        with changing(Warehouse(warehouse_folder()), plan_context.dagster_run):
             yield from super().execute(plan_context, execution_plan)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from ufz_core.city import City
 from ufz_core.errors import UfzError
 from ufz_dagster.assets import STEPS
-from ufz_dagster.steps import STUDY
+from ufz_dagster.engine.steps import STUDY
 from ufz_dagster.warehouse import Warehouse
 
 
@@ -22,7 +22,7 @@ def targets(select: Iterable[str] = (), *, study: bool = False) -> list[str]:
     return [name for name in STEPS if name in wanted]
 
 
-def lessons(names: list[str]) -> list[str]:
+def borrowed_tables(names: list[str]) -> list[str]:
     """The tables that these assets read from the cities under `learn_from`."""
     return [table for name in names for table in STEPS[name].learns_from]
 

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -17,9 +18,11 @@ from filelock import Timeout
 from ufz_core.city import load_city
 from ufz_core.errors import UfzError
 from ufz_dagster.folders import cities_folder, warehouse_folder
-from ufz_dagster.planner import lessons, stale_assets, targets
-from ufz_dagster.views import rebuild_views
+from ufz_dagster.planner import borrowed_tables, stale_assets, targets
 from ufz_dagster.warehouse import Warehouse
+from ufz_dagster.warehouse.views import rebuild_views
+
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 @dataclass
@@ -42,12 +45,13 @@ def run_cities(
     warehouse, names = Warehouse(warehouse_folder()), targets(select, study=study)
     warehouse.require_known_format()
     outcomes = {city: Outcome(city) for city in cities}
-    wanted = {teacher for city in cities for teacher in _teachers(city) if lessons(names)}
-    if teachers := sorted(
-        t for t in wanted if t in cities or not warehouse.removal_mark(t).exists()
-    ):
-        taught = run_cities(teachers, select=lessons(names), progress=progress)
-        outcomes |= {outcome.city: outcome for outcome in taught if outcome.errors}
+    if tables := borrowed_tables(names):
+        wanted = {source for city in cities for source in _source_cities(city)}
+        sources = [
+            s for s in sorted(wanted) if s in cities or not warehouse.removal_mark(s).exists()
+        ]
+        prepared = run_cities(sources, select=tables, progress=progress) if sources else []
+        outcomes |= {outcome.city: outcome for outcome in prepared if outcome.errors}
 
     run = partial(_run_city, names=names, force=force, progress=progress)
     busy = [city for city in cities if force or _is_stale(city, warehouse, names)]
@@ -55,7 +59,7 @@ def run_cities(
     if workers > 1:
         cores = 2 * joblib.cpu_count() // workers  # twice its share, for when others finish early
         with ThreadPoolExecutor(workers) as pool:
-            finished = list(pool.map(partial(_apart, run, cores), busy))
+            finished = list(pool.map(partial(_in_own_process, run, cores), busy))
     else:
         finished = list(map(run, busy))
     if not busy and warehouse.root.exists():
@@ -75,7 +79,7 @@ def turn_of(city: str, warehouse: Warehouse) -> Iterator[None]:
         yield
 
 
-def _teachers(city: str) -> Sequence[str]:
+def _source_cities(city: str) -> Sequence[str]:
     try:
         return load_city(cities_folder() / city).learn_from
     except (UfzError, OSError):
@@ -89,7 +93,7 @@ def _is_stale(city: str, warehouse: Warehouse, names: list[str]) -> bool:
         return True  # the run reports it
 
 
-def _apart(run: Callable[[str], Outcome], cores: int, city: str) -> Outcome:
+def _in_own_process(run: Callable[[str], Outcome], cores: int, city: str) -> Outcome:
     """In a process of its own, so that one that runs out of memory takes no other with it."""
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(1, context, _use_cores, (cores,), max_tasks_per_child=1) as pool:
@@ -111,8 +115,6 @@ def _run_city(name: str, *, names: list[str], force: bool, progress: bool) -> Ou
         with turn_of(name, warehouse):
             stale = stale_assets(city, warehouse, names)
             if chosen := names if force else stale:
-                from ufz_dagster.instance import execute
-
                 warehouse.removal_mark(name).unlink(missing_ok=True)
                 with _Progress(name, len(chosen)).shown(progress):
                     outcome.built, outcome.errors = execute(name, chosen)
@@ -122,6 +124,25 @@ def _run_city(name: str, *, names: list[str], force: bool, progress: bool) -> Ou
     return outcome
 
 
+def execute(city: str, names: list[str]) -> tuple[list[str], list[str]]:
+    """Materialize assets. The answer is those that were built, and what went wrong."""
+    import dagster as dg
+
+    from ufz_dagster.definitions import refresh_job, study_job
+    from ufz_dagster.orchestration.instance import CITY_TAG, failures, open_instance
+
+    job = refresh_job if set(names) <= set(targets()) else study_job
+    keys, tags = [dg.AssetKey(name) for name in names], {CITY_TAG: city}
+    with open_instance() as instance, warnings.catch_warnings():
+        warnings.simplefilter("ignore", dg.BetaWarning)
+        # Unlike `execute_in_process`, this keeps no step's output in memory.
+        result = dg.execute_job(
+            dg.reconstructable(job), instance, _QUIET, tags, asset_selection=keys
+        )
+        built = [str(event.step_key) for event in result.get_step_success_events()]
+        return built, [] if result.success else failures(instance, result.run_id)
+
+
 class _Progress(logging.Handler):
     def __init__(self, city: str, steps: int) -> None:
         super().__init__()
@@ -129,7 +150,8 @@ class _Progress(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         is_step = record.name.startswith("ufz_dagster")
-        self.started += is_step
+        if is_step:
+            self.started += 1
         message = record.getMessage() if is_step else f"  {record.getMessage()}"
         print(f"{self.city} [{self.started}/{self.steps}] {message}", file=sys.stderr)
 

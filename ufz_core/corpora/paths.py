@@ -6,13 +6,15 @@ from numpy import ndarray
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
+from ufz_core.geometry import point_keys
+
 _NEIGHBOURS = 12
 
 
 def shortest_path(points: ndarray) -> ndarray:
     """An order of the points: from one end of the farthest pair, always on to the nearest
     unvisited point, with the other end last. Points that coincide stay together."""
-    places, place = np.unique(points @ [1, 1j], return_inverse=True)
+    places, place = np.unique(point_keys(points), return_inverse=True)
     rank = np.argsort(_walk(np.column_stack([places.real, places.imag])))
     return np.argsort(rank[place], kind="stable")
 
@@ -47,6 +49,6 @@ def _farthest_pair(points: ndarray) -> tuple[int, int]:
     corners = np.arange(len(points))
     if len(points) > 200:
         hull = shapely.get_coordinates(shapely.convex_hull(shapely.linestrings(points)))
-        corners = np.flatnonzero(np.isin(points @ [1, 1j], hull @ [1, 1j]))
+        corners = np.flatnonzero(np.isin(point_keys(points), point_keys(hull)))
     first, last = divmod(cdist(points[corners], points[corners]).argmax(), len(corners))
     return corners[first], corners[last]

@@ -11,11 +11,11 @@ from scipy.sparse import csr_array
 from scipy.spatial import cKDTree
 
 from ufz_core.corpora.words import as_cells
-from ufz_core.embeddings.vectors import as_embedding
 from ufz_core.errors import NoData
-from ufz_core.geometry import around, coordinates, project, to_metric
+from ufz_core.geometry import coordinates, near_extent, project, to_metric
 from ufz_core.sources.bikes.cells import CELL_M, is_cell
 from ufz_core.tables import Noted
+from ufz_core.vectors import as_embedding
 
 LEVELS = ["empty", "low", "moderate", "high", "full"]
 WEEK = [f"{day}{hour:02}" for day in "Mon Tue Wed Thu Fri Sat Sun".split() for hour in range(24)]
@@ -32,7 +32,7 @@ def serve_parcels(
     to the next. A cell of dockless trips serves what lies within a cell's width.
     """
     parcels = to_metric(parcels)
-    stations = around(bikes.drop_duplicates("station_id"), parcels)
+    stations = near_extent(bikes.drop_duplicates("station_id"), parcels)
     cells = is_cell(stations.station_id)
     distances = np.full(len(stations), CELL_M if service_m is None else service_m, dtype=float)
     if service_m is None:

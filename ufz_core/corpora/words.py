@@ -1,8 +1,10 @@
 """POI categories as the words of a corpus."""
 
 import numpy as np
+import pandas as pd
 from numpy import ndarray
-from pandas import DataFrame
+from pandas import DataFrame, Index
+from scipy.sparse import csr_array
 
 MIN_SENTENCE = 3
 
@@ -28,3 +30,12 @@ def sentences(parcel_ids: ndarray, words: ndarray, lengths: ndarray) -> DataFram
 def as_cells(runs: list[ndarray]) -> ndarray:
     """A column with one array in each cell, even where all are of one length."""
     return np.fromiter(runs, dtype=object, count=len(runs))
+
+
+def word_counts(parcel_pois: DataFrame, level: int) -> tuple[csr_array, Index, Index]:
+    """How often each word occurs in each parcel that has POIs, with the parcels and the words."""
+    inside = parcel_pois.parcel_id.notna().to_numpy()
+    row, parcel_ids = pd.factorize(parcel_pois.parcel_id[inside], sort=True)
+    column, words = pd.factorize(words_of(parcel_pois, level)[inside], sort=True)
+    cells = (row.astype(np.int32), column.astype(np.int32))
+    return csr_array((np.ones(len(row)), cells)), Index(parcel_ids), Index(words)

@@ -61,13 +61,13 @@ def sampled_betweenness(size: int, pairs: ndarray, pivots: ndarray) -> ndarray:
     paths = np.zeros((size, len(pivots)))
     paths[pivots, np.arange(len(pivots))] = 1
     depth, rings = paths - 1, 0
-    while (reached := (graph @ (paths * (depth == rings))) * (depth < 0)).any():
+    while (reached := np.where(depth < 0, graph @ np.where(depth == rings, paths, 0), 0)).any():
         rings += 1
         paths, depth = paths + reached, np.where(reached > 0, rings, depth)
     credit = np.zeros_like(paths)
     for ring in range(rings, 1, -1):
-        owed = (1 + credit) * (depth == ring) / np.maximum(paths, 1)
-        credit += (graph @ owed) * paths * (depth == ring - 1)
+        owed = np.where(depth == ring, 1 + credit, 0) / np.maximum(paths, 1)
+        credit += np.where(depth == ring - 1, (graph @ owed) * paths, 0)
     return credit.sum(axis=1) * size / len(pivots) / 2
 
 

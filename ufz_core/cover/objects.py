@@ -7,8 +7,8 @@ from geopandas import GeoDataFrame
 
 from ufz_core.geometry import (
     POLYGON,
-    around,
     in_threads,
+    near_extent,
     overlay,
     parts_of,
     shape_measures,
@@ -34,13 +34,13 @@ def cover_objects(
     parcels = to_metric(parcels)
     has_footprints = (land_cover.cover == "building").any()
     covers = land_cover.cover.replace("built_up", "impervious" if has_footprints else "building")
-    mapped = around(land_cover.assign(cover=covers)[covers != "impervious"], parcels)
+    mapped = near_extent(land_cover.assign(cover=covers)[covers != "impervious"], parcels)
     blocks = parcels.geometry.to_numpy()
     pieces, parcel, source = overlay(blocks, mapped.geometry.to_numpy())
     cover = pd.Index(COVERS).get_indexer(mapped.cover)[source]
 
     # Buildings that share a wall stay apart; touching patches of one class are one object.
-    own = source * (cover == _BUILDING) * has_footprints
+    own = np.where((cover == _BUILDING) & has_footprints, source, 0)
     keys = pd.DataFrame({"parcel": parcel, "cover": cover, "own": own})
     group = keys.groupby(list(keys), sort=False).ngroup().to_numpy()
     parcel, cover, _ = keys.drop_duplicates().to_numpy().T

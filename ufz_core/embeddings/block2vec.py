@@ -11,9 +11,9 @@ from numpy import ndarray
 from pandas import DataFrame
 
 from ufz_core.embeddings.lstm import Block2vec, Sequences
-from ufz_core.embeddings.vectors import as_embedding
 from ufz_core.settings import Block2vecSettings
 from ufz_core.tables import Noted
+from ufz_core.vectors import as_embedding
 
 PAPER_EPOCHS = 100
 BATCH = 64

@@ -5,10 +5,10 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame, crosstab
 
 from ufz_core.embeddings.lda import fit_topics
-from ufz_core.embeddings.vectors import as_embedding
 from ufz_core.geometry import project, to_metric
 from ufz_core.settings import DmrSettings
 from ufz_core.tables import Noted
+from ufz_core.vectors import as_embedding
 
 _REACH_M = 100
 _CATEGORIES = 30  # a taxonomy with one level may have hundreds

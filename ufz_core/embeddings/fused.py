@@ -5,10 +5,10 @@ import pandas as pd
 from numpy import ndarray
 from pandas import DataFrame
 
-from ufz_core.embeddings.vectors import standardise
 from ufz_core.features import rules
 from ufz_core.features.nearby import gaussian_sums, neighbour_means
 from ufz_core.features.places import OF_TYPE
+from ufz_core.vectors import standardise
 
 NEXT_DOOR, IN_DISTRICT = " next door", " in the district"
 _NEIGHBOURS, _DISTRICT_SIGMA_M = 6, 400

@@ -7,8 +7,8 @@ from numpy import ndarray
 from pandas import DataFrame, Series
 
 from ufz_core.corpora.words import words_of
-from ufz_core.embeddings.vectors import as_embedding
 from ufz_core.tables import Noted
+from ufz_core.vectors import as_embedding
 
 _ITERATIONS = 200
 _CURVE_STEP = 10

@@ -6,9 +6,9 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame
 
 from ufz_core.cover.objects import COVERS
-from ufz_core.embeddings.vectors import named
 from ufz_core.geometry import shape_measures, to_metric
 from ufz_core.tables import Noted
+from ufz_core.vectors import named
 
 GRAPH_INDICES = 16  # L1 to L16; the rest are morphology
 

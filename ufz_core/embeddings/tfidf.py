@@ -3,7 +3,8 @@
 import numpy as np
 from pandas import DataFrame
 
-from ufz_core.embeddings.vectors import as_embedding, word_counts
+from ufz_core.corpora.words import word_counts
+from ufz_core.vectors import as_embedding
 
 
 def embed(parcel_pois: DataFrame, *, level: int = 2) -> DataFrame:

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from pandas import DataFrame
 
-from ufz_core.embeddings.vectors import as_embedding, as_matrix, word_counts
+from ufz_core.corpora.words import word_counts
 from ufz_core.errors import NoData
 from ufz_core.settings import Word2VecSettings
+from ufz_core.vectors import as_embedding, as_matrix
 
 PAPER_EPOCHS = 500
 _TRAINING_WORDS = 5_000_000

@@ -8,19 +8,19 @@ from numpy import ndarray
 from pandas import DataFrame, Index
 from scipy.sparse import csr_array
 
-from ufz_core.corpora.around import points_along
-from ufz_core.embeddings.vectors import as_matrix
+from ufz_core.corpora.neighbourhoods import points_along
 from ufz_core.features.nearby import Land, bands, tally
 from ufz_core.geometry import (
-    around,
     coordinates,
     in_threads,
+    near_extent,
     overlay,
     project,
     shape_measures,
     to_metric,
 )
 from ufz_core.parcels.contents import parcel_of
+from ufz_core.vectors import as_matrix
 
 SIZES_M2 = [40, 100, 160, 250, 400, 700, 1500, 4000]
 _MIN_BUILDING_M2 = 1.0  # a sliver has no shape to measure
@@ -49,7 +49,7 @@ _DAY_PARTS = {"at night": (0, 6), "in the morning": (7, 10), "at midday": (10, 1
 def place_buildings(parcels: GeoDataFrame, land_cover: GeoDataFrame) -> GeoDataFrame:
     """Each building, whole, with the parcel that holds its centre."""
     parcels = to_metric(parcels)
-    buildings = around(land_cover[land_cover.cover == "building"], parcels)
+    buildings = near_extent(land_cover[land_cover.cover == "building"], parcels)
     buildings = buildings[buildings.area >= _MIN_BUILDING_M2]
     shapes = buildings.geometry.to_numpy()
     parcel = parcel_of(shapely.centroid(shapes), parcels, may_snap=False)
@@ -159,7 +159,7 @@ def _open_ground(buildings: GeoDataFrame, parcels: GeoDataFrame) -> dict[str, nd
 
 
 def _ground(parcels: GeoDataFrame, land_cover: GeoDataFrame) -> DataFrame:
-    ground = around(land_cover[land_cover.cover != "building"], parcels)
+    ground = near_extent(land_cover[land_cover.cover != "building"], parcels)
     pieces, parcel, source = overlay(parcels.geometry.to_numpy(), ground.geometry.to_numpy())
     areas = pd.crosstab(parcel, ground.cover.array[source], shapely.area(pieces), aggfunc="sum")
     areas = areas.reindex(range(len(parcels))).fillna(0).set_axis(parcels.index)
@@ -168,7 +168,7 @@ def _ground(parcels: GeoDataFrame, land_cover: GeoDataFrame) -> DataFrame:
 
 def _frontage(parcels: GeoDataFrame, roads: GeoDataFrame) -> DataFrame:
     """Metres of each kind of road in or beside a parcel, by metre of its outline."""
-    roads = around(roads[~roads.tunnel], parcels)
+    roads = near_extent(roads[~roads.tunnel], parcels)
     zones = in_threads(
         shapely.buffer, parcels.geometry.to_numpy(), distance=_FRONTAGE_M, quad_segs=1
     )

@@ -9,6 +9,8 @@ from numpy import ndarray
 from scipy.sparse import csr_array
 from scipy.spatial import cKDTree
 
+from ufz_core.geometry import point_keys
+
 _SAMPLES = 80
 _PLASTIC = 1.324717957244746  # its powers spread points evenly over a square (Roberts 2018)
 _APART_M = 1e6
@@ -60,7 +62,7 @@ def gaussian_sums(targets: ndarray, sources: ndarray, amounts: ndarray, sigma_m:
     Sources are pooled in cells of σ ÷ 2 first, so a target meets at most about 80 of them.
     """
     size = sigma_m / 2
-    cells, cell = np.unique(np.floor(sources / size) @ [1, 1j], return_inverse=True)
+    cells, cell = np.unique(point_keys(np.floor(sources / size)), return_inverse=True)
     pooling = tally(cell, np.arange(len(cell)), (len(cells), len(cell)))
     centres = pooling @ sources / pooling.sum(axis=1)[:, None]
     pairs = cKDTree(targets).sparse_distance_matrix(

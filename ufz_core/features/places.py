@@ -14,7 +14,7 @@ from ufz_core.activities import activity_names
 from ufz_core.corpora.words import words_of
 from ufz_core.features.form import footprint_weights
 from ufz_core.features.nearby import Land, bands, gaussian_sums, tally
-from ufz_core.geometry import coordinates, project, to_metric
+from ufz_core.geometry import coordinates, point_keys, project, to_metric
 
 OF_TYPE = "POIs of type "  # in the names of the features that depend on a city's own taxonomy
 _TYPES = 250
@@ -56,7 +56,7 @@ class _Places:
         counts = tally(self.parcel, self.activity, shape).toarray()
         total = counts.sum(axis=1)
         shares = counts / total.clip(1)[:, None]
-        spots = pd.Series(self.points @ [1, 1j]).groupby(self.parcel).nunique()
+        spots = pd.Series(point_keys(self.points)).groupby(self.parcel).nunique()
         overall = {
             "POI count": total,
             "POIs per hectare": total / hectares,

@@ -41,7 +41,7 @@ POINTS = {
         "parks": 2.5,
     },
 }
-_SHARPNESS = 1.5
+_INVERSE_TEMPERATURE = 1.5
 _BUSINESS = "retail food office lodging services culture"
 _WORKS = "industry automotive"
 _INSTITUTIONS = "education hospital civic worship"
@@ -50,7 +50,7 @@ _INSTITUTIONS = "education hospital civic worship"
 def probabilities(found: DataFrame) -> DataFrame:
     """Each function's points for the signs `found`, scaled to sum to 1. They are not calibrated."""
     points = found @ DataFrame(POINTS).reindex(found.columns).fillna(0).sort_index(axis=1)
-    return DataFrame(softmax(_SHARPNESS * points, axis=1), points.index, points.columns)
+    return DataFrame(softmax(_INVERSE_TEMPERATURE * points, axis=1), points.index, points.columns)
 
 
 def signs(features: DataFrame, centres: ndarray) -> DataFrame:

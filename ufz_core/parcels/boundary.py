@@ -6,7 +6,7 @@ from geopandas import GeoDataFrame
 from numpy import ndarray
 from scipy.spatial import cKDTree
 
-from ufz_core.geometry import METRES_PER_DEGREE, POLYGON, WGS84, parts_of
+from ufz_core.geometry import METRES_PER_DEGREE, POLYGON, WGS84, parts_of, point_keys
 from ufz_core.settings import ParcelSettings, PoiSource, Source
 from ufz_core.sources.account import Account, Layer
 from ufz_core.sources.locate import require_overlap
@@ -69,7 +69,7 @@ def _metres_per_degree(shapes: ndarray) -> ndarray:
 
 
 def _cells(points: ndarray) -> ndarray:
-    cells = np.unique(np.floor(points / _CELL_M) @ [1, 1j])
+    cells = np.unique(point_keys(np.floor(points / _CELL_M)))
     return (np.column_stack([cells.real, cells.imag]) + 0.5) * _CELL_M
 
 

@@ -8,7 +8,7 @@ from pyproj import CRS
 
 from ufz_core.activities import Additions, activities_of
 from ufz_core.errors import UfzError
-from ufz_core.geometry import around, project, to_metric
+from ufz_core.geometry import near_extent, project, to_metric
 
 _ROAD_SPACE_M = 100  # a dual carriageway at the arterial scale is about this wide
 
@@ -22,7 +22,7 @@ def assign_pois(
     """The POIs in and around the study area, each with its activity and the parcel it is in or, in
     road space, nearest to. Those outside the area have no parcel, but still count as neighbours."""
     metric = to_metric(parcels)
-    near = around(pois, metric)
+    near = near_extent(pois, metric)
     points = near.geometry.to_numpy()
     parcel = parcel_of(points, metric, may_snap=inside(points, boundary, metric.crs))
     if (parcel < 0).all():

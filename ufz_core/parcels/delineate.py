@@ -14,8 +14,8 @@ from ufz_core.geometry import (
     LINE,
     METRES_PER_DEGREE,
     POLYGON,
-    around,
     in_threads,
+    near_extent,
     parts_of,
     subtract,
     to_metric,
@@ -63,7 +63,7 @@ def delineate(
     require_city_extent(boundary)
     boundary = to_metric(boundary)
     area = boundary.union_all()
-    water = around(land_cover[land_cover.cover == "water"], boundary).geometry.to_numpy()
+    water = near_extent(land_cover[land_cover.cover == "water"], boundary).geometry.to_numpy()
     water, _ = parts_of(np.array([shapely.union_all(water)]), POLYGON)
     open_water = water[shapely.area(water) >= _OPEN_WATER_M2]
 
@@ -73,7 +73,7 @@ def delineate(
         land = subtract(_grid(area, size_m), open_water)
         land = land[shapely.area(land) >= size_m**2 / 10]
     else:
-        land = subtract(_blocks(around(roads, boundary), area, scale, settings), open_water)
+        land = subtract(_blocks(near_extent(roads, boundary), area, scale, settings), open_water)
         land, _ = parts_of(land, POLYGON)
         land = land[shapely.area(land) >= _MIN_AREA_M2]
         land = land[_is_wide(land, scale.min_width_m)]

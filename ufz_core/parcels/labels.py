@@ -8,7 +8,7 @@ from pandas import DataFrame
 
 from ufz_core.geometry import (
     POINT,
-    around,
+    near_extent,
     overlay,
     to_metric,
     uncovered,
@@ -26,7 +26,7 @@ def label_shares(parcels: GeoDataFrame, labels: GeoDataFrame, boundary: GeoDataF
     answer to a suggestion overrules all.
     """
     parcels = to_metric(parcels)
-    labels = around(labels, parcels)
+    labels = near_extent(labels, parcels)
     is_point = shapely.get_dimensions(labels.geometry.to_numpy()) == POINT
     points = _point_shares(parcels, labels[is_point].explode(), boundary)
     areas = _area_shares(parcels, labels[~is_point])

@@ -5,7 +5,7 @@ import shapely
 from numpy import ndarray
 from pandas import Series
 
-from ufz_core.geometry import in_threads
+from ufz_core.geometry import in_threads, point_keys
 
 _TOUCH_M = 0.01
 _BEAM_M = 2.0  # how far to either side an extension may find a road
@@ -18,7 +18,7 @@ def close_gaps(lines: ndarray, barriers: ndarray, gap_m: float) -> tuple[ndarray
     """
     points = np.r_[shapely.get_point(lines, 0), shapely.get_point(lines, -1)]
     tips, line = shapely.get_coordinates(points), np.tile(np.arange(len(lines)), 2)
-    _, place, ends_there = np.unique(tips @ [1, 1j], return_inverse=True, return_counts=True)
+    _, place, ends_there = np.unique(point_keys(tips), return_inverse=True, return_counts=True)
     alone = np.flatnonzero(ends_there[place] == 1)
 
     # An end that lies on another line without sharing a vertex may still fall a hair short of

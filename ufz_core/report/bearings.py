@@ -7,7 +7,7 @@ import shapely
 from geopandas import GeoDataFrame
 from numpy import ndarray
 
-from ufz_core.geometry import LINE, POLYGON, around, parts_of
+from ufz_core.geometry import LINE, POLYGON, near_extent, parts_of
 
 _MAIN_ROADS = ["motorway", "trunk", "primary"]
 _MARGIN = 0.15  # of the map's size
@@ -24,7 +24,7 @@ def bearings(zones: GeoDataFrame, land_cover: GeoDataFrame, roads: GeoDataFrame)
     frame = shapely.box(*zones.total_bounds + margin * np.array([-1, -1, 1, 1]))
 
     def drawn(layer: GeoDataFrame, dimension: int) -> ndarray:
-        shapes = around(layer, zones, margin_m=margin).geometry.to_numpy()
+        shapes = near_extent(layer, zones, margin_m=margin).geometry.to_numpy()
         return parts_of(shapely.simplify(shapely.intersection(shapes, frame), 2), dimension)[0]
 
     lines = drawn(roads[roads.road_class.isin(_MAIN_ROADS) & ~roads.tunnel], LINE)

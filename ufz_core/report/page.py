@@ -15,7 +15,7 @@ from ufz_core.report.atlas import Tables, atlas, function_colours
 from ufz_core.report.colours import OTHERS
 from ufz_core.report.drawing import rendered
 from ufz_core.zoning.annotate import THEMES
-from ufz_core.zoning.scores import confusion, reliability, representative
+from ufz_core.zoning.evaluation.scores import confusion, reliability, representative
 
 Notes = Mapping[str, Mapping[str, Any]]
 LAYERS = {
@@ -33,12 +33,13 @@ def render(
     notes: Notes,
     *,
     methods: list[str],
+    further: Mapping[str, str],
     name: str,
     title: str,
     credit: str,
     synthetic: bool,
 ) -> str:
-    """`tables` and `notes` are those of the warehouse, by name."""
+    """`tables` and `notes` are the warehouse's, by name. `further` describes plugins' tables."""
     loader = PackageLoader("ufz_core.report", "web")
     pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     pages.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
@@ -52,6 +53,7 @@ def render(
         tables=tables,
         notes=notes,
         layers=LAYERS,
+        further=further,
         dates=_dates(tables, notes),
         colours=function_colours(tables),
         themes=_THEME_COLOURS,

@@ -6,7 +6,7 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame, Series
 
 from ufz_core.errors import UfzError
-from ufz_core.geometry import around, to_metric
+from ufz_core.geometry import near_extent, to_metric
 from ufz_core.settings import BuildingSource
 from ufz_core.sources import values
 from ufz_core.sources.account import Account, Layer
@@ -43,7 +43,7 @@ def read_buildings(
     table = pd.concat([_footprints(raw, source) for raw in raws], ignore_index=True)
     if len(table):
         require_overlap(Layer(table, account), boundary)
-    near = table.index.isin(around(table, to_metric(boundary)).index)
+    near = table.index.isin(near_extent(table, to_metric(boundary)).index)
     table = account.drop(table, ~near, "far from the study area", harmless=True)
     table = as_areas([table], account, source, "buildings").table
     if table.empty and not is_osm(source.path):

@@ -68,11 +68,7 @@ def _levels(path: object) -> list[str | None]:
 
 def _tags(raw: Raw) -> DataFrame:
     frame = raw.frame.rename(columns=str.lower)
-    return (
-        frame.loc[:, ~frame.columns.duplicated()]
-        .filter(tags.KEYS + tags.OTHER_TAGS)
-        .apply(values.text)
-    )
+    return frame.loc[:, ~frame.columns.duplicated()].filter(tags.COLUMNS).apply(values.text)
 
 
 def _spellings(raw: Raw, vendor: Vendor) -> list[list[str]]:

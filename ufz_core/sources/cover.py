@@ -8,7 +8,6 @@ import pandas as pd
 from geopandas import GeoDataFrame
 from pandas import DataFrame, Series
 
-from ufz_core.cover.water import drained
 from ufz_core.errors import UfzError
 from ufz_core.geometry import WGS84, valid_polygons
 from ufz_core.settings import BuildingSource, CoverClass, CoverSource
@@ -22,6 +21,7 @@ from ufz_core.sources.locate import locate, require_overlap
 from ufz_core.sources.osm import layers as osm
 from ufz_core.sources.paths import is_osm
 from ufz_core.sources.reader import Raw
+from ufz_core.sources.water import drained
 
 _ALSO_KNOWN_AS = {
     "building": "buildings",
@@ -110,7 +110,9 @@ def _legend(raw: Raw, cells: Series) -> Mapping[str, Sequence[str]]:
         return COVER_CLASSES
     about = Path(raw.name).name
     if isinstance(raw, Patches):
-        about += raw.about + "worldcover" * (_WORLDCOVER_COLOURS.items() <= raw.colours.items())
+        about += raw.about
+        if _WORLDCOVER_COLOURS.items() <= raw.colours.items():
+            about += "worldcover"
     for product, legend in _LEGENDS.items():
         if product in columns.key(about) and found <= set(" ".join(legend.values()).split()):
             raw.account.remarks.append(f"{Path(raw.name).name} has the legend of {product}")

@@ -9,7 +9,7 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame, Series
 
 from ufz_core.errors import UfzError
-from ufz_core.geometry import LINE, POLYGON, parts_of
+from ufz_core.geometry import LINE, parts_of
 from ufz_core.settings import RoadClass, RoadSource
 from ufz_core.sources import columns, values
 from ufz_core.sources.account import Account, Layer, commonest
@@ -25,7 +25,7 @@ _ALSO_KNOWN_AS = {
     "residential": "living_street",
     "service": "busway alley driveway parking_aisle track "
     + " ".join(f"track_grade{grade}" for grade in range(1, 6)),
-    "path": "footway cycleway steps bridleway sidewalk crosswalk",
+    "path": "trail footway cycleway steps bridleway sidewalk crosswalk",
 }
 CLASSES = {c: [c, *_ALSO_KNOWN_AS.get(c, "").split()] for c in typing.get_args(RoadClass)}
 _NO_ROADS = """proposed planned construction abandoned razed disused no platform corridor elevator
@@ -40,11 +40,7 @@ def read_roads(source: RoadSource) -> Layer:
     raws = osm.roads(source.path, account) if is_osm(source.path) else read_source(source, account)
     roads = pd.concat([_standard(raw, source) for raw in raws], ignore_index=True)
 
-    shapes = roads.geometry.to_numpy().copy()
-    if is_osm(source.path):  # a closed way, such as a roundabout, is read as a polygon
-        rings = shapely.get_dimensions(shapes) == POLYGON
-        shapes[rings] = shapely.boundary(shapes[rings])
-    lines, road = parts_of(shapes, LINE)
+    lines, road = parts_of(roads.geometry.to_numpy(), LINE)
     lines, road = lines[shapely.length(lines) > 0], road[shapely.length(lines) > 0]
     account.count(~roads.index.isin(road), "not a line, or of no length")
     account.require_rows("roads")

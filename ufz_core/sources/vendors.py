@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from ufz_core.geometry import WGS84
 from ufz_core.settings import Section
 from ufz_core.sources import columns
-from ufz_core.sources.osm.tags import KEYS, OTHER_TAGS
+from ufz_core.sources.osm.tags import COLUMNS
 
 OSM, GEOFABRIK = "OpenStreetMap", "Geofabrik"
 Column = Annotated[str, AfterValidator(columns.key)]
@@ -46,9 +46,7 @@ def vendors() -> list[Vendor]:
 
 @cache
 def all_columns() -> frozenset[str]:
-    return frozenset(map(columns.key, KEYS + OTHER_TAGS)).union(
-        *(vendor.columns for vendor in vendors())
-    )
+    return frozenset(map(columns.key, COLUMNS)).union(*(vendor.columns for vendor in vendors()))
 
 
 def recognise(header: Iterable[object]) -> Vendor:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from pandas import DataFrame, Series
 
-from ufz_core.embeddings.vectors import as_matrix
 from ufz_core.errors import NoData
+from ufz_core.vectors import as_matrix
 
 WHOLE_CITY = 0  # clusters are numbered from 1
 THEMES = {

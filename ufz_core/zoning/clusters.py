@@ -6,10 +6,10 @@ import numpy as np
 from numpy import ndarray
 from pandas import DataFrame, Series
 
-from ufz_core.embeddings.vectors import as_matrix, standardise
 from ufz_core.errors import NoData
 from ufz_core.tables import Noted
 from ufz_core.threads import on_all_cores, one_thread
+from ufz_core.vectors import as_matrix, standardise
 
 Metric = Literal["cosine", "euclidean", "standardised"]
 _SWEEP_SAMPLE = 3_000  # the silhouette is quadratic in parcels

@@ -9,9 +9,9 @@ import pandas as pd
 from numpy import ndarray
 from pandas import DataFrame, Series
 
-from ufz_core.embeddings.vectors import standardise
 from ufz_core.features.places import OF_TYPE
 from ufz_core.threads import one_thread
+from ufz_core.vectors import standardise
 
 _OBSCURE = (
     f"{OF_TYPE}|corners|rectangularity|compactness|times as long|from a|variety|with .* POI|"

@@ -8,7 +8,7 @@ from pandas import DataFrame
 from ufz_core.errors import NoData
 from ufz_core.tables import HARD, RANDOM
 from ufz_core.threads import one_thread
-from ufz_core.zoning.stack import likeness
+from ufz_core.zoning.models.stack import rbf_kernel
 
 MOST = 300
 _RANDOM_OF_TEN = (2, 5, 8)  # so that the list holds a random sample wherever it is cut
@@ -44,7 +44,7 @@ def _spread(
     vectors: ndarray, candidates: ndarray, known: ndarray, doubt: ndarray, count: int
 ) -> ndarray:
     """One after another, the candidate most like the doubtful ones that nothing yet resembles."""
-    kernel = likeness(vectors[candidates], vectors[np.r_[candidates, known]], width=1).T.copy()
+    kernel = rbf_kernel(vectors[candidates], vectors[np.r_[candidates, known]], width=1).T.copy()
     alike, to_known = np.split(kernel, [len(candidates)])
     covered, weights = to_known.max(axis=0, initial=0), doubt[candidates].astype(kernel.dtype)
     picks: list[int] = []

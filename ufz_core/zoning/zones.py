@@ -11,9 +11,9 @@ from pandas import DataFrame, Series
 from ufz_core.geometry import POLYGON, centres_of, in_threads, parts_of, to_metric
 from ufz_core.tables import Noted
 from ufz_core.threads import on_all_cores
+from ufz_core.zoning.evaluation.folds import near_labels
 from ufz_core.zoning.evidence import explain
-from ufz_core.zoning.folds import near_labels
-from ufz_core.zoning.stack import FEW_LABELS
+from ufz_core.zoning.models.stack import FEW_LABELS
 
 UNKNOWN = "unknown"
 MODEL, TRANSFER, RULES = "model", "learn_from", "rules"  # what a prediction stands on

@@ -1,11 +1,14 @@
-"""The assets, a file a stage. Importing the package declares them all, parents first."""
+"""The assets, a file a stage. Importing the package declares them and those of any plugins."""
 
 from importlib import import_module
+from pkgutil import iter_modules
 
-from ufz_dagster.steps import STEPS
-
-_STAGES = "layers parcels corpora cover features methods analyses zoning history studies report"
-for _stage in _STAGES.split():
-    import_module(f"{__name__}.{_stage}")
+from ufz_dagster.engine.graph import STEPS, assemble
+from ufz_dagster.engine.plugins import import_plugins
 
 __all__ = ["STEPS"]
+
+for _stage in iter_modules(__path__):
+    import_module(f"{__name__}.{_stage.name}")
+import_plugins()
+assemble()

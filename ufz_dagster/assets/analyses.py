@@ -6,17 +6,15 @@ from pandas import DataFrame
 from ufz_core.city import City
 from ufz_core.corpora import types
 from ufz_core.embeddings import dmr
-from ufz_core.embeddings.vectors import most_similar
 from ufz_core.embeddings.word2vec import side_by_side
 from ufz_core.errors import NoData
 from ufz_core.tables import Noted
+from ufz_core.vectors import most_similar
 from ufz_core.zoning import annotate
 from ufz_core.zoning.clusters import cluster
 from ufz_dagster.assets.corpora import TYPES
-from ufz_dagster.registry import METHODS
-from ufz_dagster.steps import city_asset
-
-CLUSTERS = {name: f"{name}_clusters" for name in METHODS}
+from ufz_dagster.engine.graph import city_asset
+from ufz_dagster.engine.registry import each_method
 
 
 @city_asset(group="analyses", needs=["parcel_pois"])
@@ -48,7 +46,7 @@ def multi_pattern_similar(multi_pattern_embedding: DataFrame) -> DataFrame:
     return most_similar(multi_pattern_embedding)
 
 
-@city_asset(group="analyses", parents=CLUSTERS, needs=["parcel_pois"])
+@city_asset(group="analyses", parents=lambda: each_method("clusters"), needs=["parcel_pois"])
 def cluster_words(parcel_pois: DataFrame, **clusters: DataFrame) -> DataFrame:
     """One row per method, cluster and word of its word cloud."""
     found = {method: table for method, table in clusters.items() if len(table)}

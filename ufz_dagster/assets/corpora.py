@@ -4,10 +4,10 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame
 
 from ufz_core.city import City
-from ufz_core.corpora import around, blocks, rentals, types, within
+from ufz_core.corpora import blocks, neighbourhoods, rentals, types, within
 from ufz_core.embeddings.word2vec import train
 from ufz_core.tables import Noted
-from ufz_dagster.steps import city_asset
+from ufz_dagster.engine.graph import city_asset
 
 CORPORA = {"P": "influence", "A": "path", "B": "centre", "C": "road"}
 TYPES = {letter: f"{name}_types" for letter, name in CORPORA.items()}
@@ -32,7 +32,7 @@ def road_corpus(
     city: City, parcels: GeoDataFrame, parcel_pois: GeoDataFrame, roads: GeoDataFrame
 ) -> DataFrame:
     """Corpus C. One row per sampling point on a road: the POI types around it."""
-    return around.road_corpus(
+    return neighbourhoods.road_corpus(
         parcels,
         parcel_pois,
         roads,
@@ -54,7 +54,7 @@ def influence_corpus(
     city: City, parcels: GeoDataFrame, parcel_pois: GeoDataFrame, type_influence: DataFrame
 ) -> DataFrame:
     """Corpus P. One row per POI: the POI types within its influence."""
-    return around.influence_corpus(
+    return neighbourhoods.influence_corpus(
         parcels,
         parcel_pois,
         type_influence,

@@ -6,7 +6,7 @@ from pandas import DataFrame
 from ufz_core.city import City
 from ufz_core.cover import graph, objects
 from ufz_core.embeddings import rang
-from ufz_dagster.steps import city_asset
+from ufz_dagster.engine.graph import city_asset
 
 
 @city_asset(group="cover", needs=["land_cover"], settings=["rang"])

@@ -8,13 +8,13 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame
 
 from ufz_core.city import City
-from ufz_core.embeddings.vectors import as_features, named
 from ufz_core.errors import UfzError
 from ufz_core.features import form, places
 from ufz_core.parcels.contents import inside
 from ufz_core.sources.glossary import unknown_categories
 from ufz_core.tables import Noted
-from ufz_dagster.steps import city_asset
+from ufz_core.vectors import as_features, named
+from ufz_dagster.engine.graph import city_asset
 
 
 @city_asset(group="features", needs=["land_cover"])

@@ -11,9 +11,9 @@ from ufz_core.errors import NoData
 from ufz_core.parcels.contents import assign_pois
 from ufz_core.sources.glossary import read_additions
 from ufz_core.zoning import change
-from ufz_dagster.history import History, Review
-from ufz_dagster.steps import city_asset, replay
-from ufz_dagster.warehouse import Stamp, Stored
+from ufz_dagster.engine.graph import city_asset, replay
+from ufz_dagster.warehouse.archive import History, Review
+from ufz_dagster.warehouse.store import Stamp, Stored
 
 
 @city_asset(group="history", settings=["poi_dumps", "dump", "accept_dumps"])
@@ -26,7 +26,7 @@ def dumps(city: City, history: History, pois: GeoDataFrame) -> DataFrame:
         if review.pois:
             history.keep("pois", review.dump, review.pois)
         count = len(review.pois.content) if review.pois else 0
-        return {"dump": review.dump, "pois": count, "held_back": review.complaint}
+        return {"dump": review.dump, "pois": count, "held_back": review.held_back}
 
     rows = [row(review) | {"current": False} for review in history.earlier(pois)]
     if dump := city.dump:

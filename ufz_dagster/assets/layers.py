@@ -19,8 +19,8 @@ from ufz_core.sources.locate import require_overlap
 from ufz_core.sources.pois import read_pois
 from ufz_core.sources.roads import read_roads
 from ufz_core.tables import Noted
-from ufz_dagster.history import History
-from ufz_dagster.steps import city_asset
+from ufz_dagster.engine.graph import city_asset
+from ufz_dagster.warehouse.archive import History
 
 S = TypeVar("S")
 

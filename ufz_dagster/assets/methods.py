@@ -1,7 +1,5 @@
 """The methods. Each function is an embedding; its clusters and predictions come with it."""
 
-from typing import Any
-
 from geopandas import GeoDataFrame
 from pandas import DataFrame
 
@@ -12,18 +10,18 @@ from ufz_core.embeddings import fused as fused_model
 from ufz_core.embeddings import lda as lda_model
 from ufz_core.embeddings import rang as rang_model
 from ufz_core.embeddings import tfidf as tfidf_model
-from ufz_core.embeddings.vectors import as_features, named
 from ufz_core.embeddings.word2vec import parcel_means
 from ufz_core.geometry import centres_of
 from ufz_core.tables import Noted
-from ufz_core.zoning.classify import cross_predict
-from ufz_core.zoning.forest import Forest
+from ufz_core.vectors import Features, named
+from ufz_core.zoning.evaluation.protocols import RANG_FOREST
+from ufz_core.zoning.models.classify import cross_predict
+from ufz_core.zoning.models.forest import Forest
 from ufz_dagster.assets.corpora import TYPES
-from ufz_dagster.registry import method
-from ufz_dagster.steps import city_asset
+from ufz_dagster.engine.graph import city_asset
+from ufz_dagster.engine.registry import method
 
 DMR_KS = range(3, 20)
-RANG_FOREST: dict[str, Any] = {"trees": 500, "max_features": 8}
 
 
 @city_asset(group="predictions", needs=["folds"])
@@ -83,7 +81,6 @@ def rang(rang_indices: DataFrame) -> Noted:
 
 
 @method(needs=["fused_features"], own_classifier=True)
-def fused(notes: dict[str, Any], parcels: GeoDataFrame, fused_features: DataFrame) -> Noted:
+def fused(parcels: GeoDataFrame, fused_features: Features) -> Noted:
     """One row per parcel: every layer's features and those of its neighbourhood, on one scale."""
-    features = as_features(fused_features, notes["fused_features"])
-    return named(fused_model.embed(features, centres_of(parcels)))
+    return named(fused_model.embed(fused_features, centres_of(parcels)))

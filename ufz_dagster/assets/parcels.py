@@ -12,9 +12,9 @@ from ufz_core.parcels.own import mend_parcels
 from ufz_core.sources.glossary import read_additions
 from ufz_core.sources.outlines import read_parcels
 from ufz_core.tables import Noted
-from ufz_core.zoning.folds import make_folds
+from ufz_core.zoning.evaluation.folds import make_folds
 from ufz_dagster.assets.layers import accounted
-from ufz_dagster.steps import city_asset
+from ufz_dagster.engine.graph import city_asset
 
 
 @city_asset(group="parcels", settings=["parcels"], checks=[valid_shapes, distinct_ids, no_overlaps])

@@ -1,32 +1,25 @@
 """The papers' long protocols. Each is an asset of its own, so that a study resumes."""
 
 from functools import partial
-from itertools import combinations
-from typing import Any
 
-import pandas as pd
 from geopandas import GeoDataFrame
 from pandas import DataFrame
 
 from ufz_core.city import City
-from ufz_core.embeddings.rang import GRAPH_INDICES
-from ufz_core.embeddings.vectors import as_embedding, as_features, as_matrix
-from ufz_core.embeddings.word2vec import parcel_means, train
 from ufz_core.geometry import centres_of
-from ufz_core.zoning import fused, study
-from ufz_core.zoning.classify import MayTrain, cross_predict
-from ufz_core.zoning.folds import beyond
-from ufz_core.zoning.forest import Forest
+from ufz_core.vectors import Features
+from ufz_core.zoning.evaluation import study
+from ufz_core.zoning.evaluation.folds import outside_buffer
+from ufz_core.zoning.evaluation.protocols import BUFFER_M, Protocols
+from ufz_core.zoning.models import fused
 from ufz_dagster.assets.corpora import TYPES
-from ufz_dagster.assets.methods import RANG_FOREST
-from ufz_dagster.registry import METHODS
-from ufz_dagster.steps import STUDY, city_asset
+from ufz_dagster.engine.graph import DECLARED, city_asset
+from ufz_dagster.engine.registry import each_method
+from ufz_dagster.engine.steps import STUDY
 
 _MODES = {"single": 1, "pair": 2, "triple": 3, "quadruple": 4}
-_DIMENSIONS = [10, 50, 100, 150, 200, 250, 300]
 _BASELINES = {name: f"{name}_embedding" for name in ("tfidf", "lda", "word2vec", "block2vec")}
-_EMBEDDINGS = {name: f"{name}_embedding" for name in METHODS}
-_BUFFER_M = 500
+_EMBEDDINGS = partial(each_method, "embedding")
 
 
 @city_asset(group=STUDY, needs=["parcel_labels", "path_corpus"])
@@ -43,29 +36,8 @@ def forest_grid_study(
     return study.forest_grid(multi_pattern_embedding, sentence_labels, seed=city.seed)
 
 
-def _combined(
-    city: City, types: dict[str, DataFrame], pois: DataFrame, labels: DataFrame, grid: DataFrame
-) -> DataFrame:
-    means = parcel_means(pois, list(types.values()), settings=city.word2vec)
-    parts = [name for name in types for _ in range(city.word2vec.dimensions)]
-    options = study.best_forest(grid) | {"parts": parts}
-    return _splits(city, "+".join(types), means, labels, 0.7, 100, **options)
-
-
-def _splits(
-    city: City,
-    case: str,
-    embedding: DataFrame,
-    labels: DataFrame,
-    train_share: float,
-    repeats: int,
-    **options: Any,
-) -> DataFrame:
-    protocol: dict[str, Any] = {
-        "train_share": train_share,
-        "repeats": city.study.repeats or repeats,
-    }
-    return study.repeated_splits(case, embedding, labels, seed=city.seed, **protocol | options)
+def _protocols(city: City, labels: DataFrame) -> Protocols:
+    return Protocols(labels, city.seed, city.study.repeats)
 
 
 def _declare_mode(mode: str, size: int) -> None:
@@ -74,7 +46,7 @@ def _declare_mode(mode: str, size: int) -> None:
         name=f"corpus_{mode}_study",
         description=f"One row per {mode} of corpora and measure, over 100 splits of 70/30.",
         parents=TYPES,
-        needs=["forest_grid_study", *["C"] * (size == len(TYPES))],
+        needs=["forest_grid_study", *(["C"] if size == len(TYPES) else [])],
         settings=["word2vec", "study", "seed"],
     )
     def protocol(
@@ -84,11 +56,8 @@ def _declare_mode(mode: str, size: int) -> None:
         forest_grid_study: DataFrame,
         **types: DataFrame,
     ) -> DataFrame:
-        trained = [(letter, vectors) for letter, vectors in types.items() if len(vectors)]
-        return pd.concat(
-            _combined(city, dict(chosen), parcel_pois, sentence_labels, forest_grid_study)
-            for chosen in combinations(trained, size)
-        )
+        protocols = _protocols(city, sentence_labels)
+        return protocols.corpora(types, size, parcel_pois, forest_grid_study, city.word2vec)
 
 
 for _mode, _size in _MODES.items():
@@ -104,10 +73,8 @@ def four_seeds_study(
     forest_grid_study: DataFrame,
 ) -> DataFrame:
     """One row per measure of corpus A trained four times: the control for extra dimensions."""
-    types = {
-        f"A{n}": train(path_corpus, settings=city.word2vec, seed=city.seed + n) for n in range(4)
-    }
-    return _combined(city, types, parcel_pois, sentence_labels, forest_grid_study)
+    protocols = _protocols(city, sentence_labels)
+    return protocols.four_seeds(path_corpus, parcel_pois, forest_grid_study, city.word2vec)
 
 
 @city_asset(
@@ -118,10 +85,7 @@ def four_seeds_study(
 )
 def block2vec_study(city: City, parcel_labels: DataFrame, **embeddings: DataFrame) -> DataFrame:
     """One row per measure of Block2vec and its baselines, over 100 splits of 50/50."""
-    return pd.concat(
-        _splits(city, name, vectors, parcel_labels, 0.5, 100)
-        for name, vectors in embeddings.items()
-    )
+    return _protocols(city, parcel_labels).baselines(embeddings)
 
 
 @city_asset(
@@ -129,47 +93,13 @@ def block2vec_study(city: City, parcel_labels: DataFrame, **embeddings: DataFram
 )
 def dimensions_study(city: City, block_sequences: DataFrame, parcel_labels: DataFrame) -> DataFrame:
     """One row per size of Block2vec's state and measure, over 20 splits of 50/50."""
-    from ufz_core.embeddings.block2vec import embed
-
-    cases = []
-    for size in _DIMENSIONS:
-        settings = city.block2vec.model_copy(update={"dimensions": size})
-        vectors = embed(block_sequences, settings=settings, seed=city.seed).table
-        cases.append(_splits(city, str(size), vectors, parcel_labels, 0.5, 20))
-    return pd.concat(cases)
+    return _protocols(city, parcel_labels).dimensions(block_sequences, city.block2vec)
 
 
 @city_asset(group=STUDY, needs=["parcel_labels", "rang_embedding"], settings=["study", "seed"])
-def rang_study(
-    city: City, notes: dict[str, Any], rang_embedding: DataFrame, parcel_labels: DataFrame
-) -> DataFrame:
+def rang_study(city: City, rang_embedding: Features, parcel_labels: DataFrame) -> DataFrame:
     """One row per set of RANG's indices and measure, over 30 splits of 30/70."""
-    matrix, names = as_matrix(rang_embedding), notes["rang_embedding"]["features"]
-    sets = {"graph": slice(GRAPH_INDICES), "morphology": slice(GRAPH_INDICES, None)}
-    cases = []
-    for case, chosen in (sets | {"both": slice(None)}).items():
-        vectors = as_embedding(rang_embedding.parcel_id, matrix[:, chosen])
-        options = RANG_FOREST | {"parts": names[chosen]}
-        cases.append(_splits(city, case, vectors, parcel_labels, 0.3, 30, **options))
-    return pd.concat(cases)
-
-
-def _by_one_forest(
-    city: City,
-    embeddings: dict[str, DataFrame],
-    parcels: DataFrame,
-    labels: DataFrame,
-    folds: DataFrame,
-    may_train: MayTrain | None = None,
-) -> dict[str, DataFrame]:
-    spatial = folds[folds.split == "spatial"]
-    return {
-        name: cross_predict(
-            vectors, parcels, labels, spatial, Forest(seed=city.seed), may_train
-        ).table
-        for name, vectors in embeddings.items()
-        if len(vectors)
-    }
+    return _protocols(city, parcel_labels).rang(rang_embedding)
 
 
 @city_asset(group=STUDY, parents=_EMBEDDINGS, needs=["folds"], settings=["seed"])
@@ -177,13 +107,14 @@ def same_classifier_study(
     city: City, parcels: DataFrame, parcel_labels: DataFrame, folds: DataFrame, **vectors: DataFrame
 ) -> DataFrame:
     """One row per method and measure, with one and the same forest on every method's features."""
-    return study.scored(_by_one_forest(city, vectors, parcels, parcel_labels, folds), parcel_labels)
+    predictions = Protocols(parcel_labels, city.seed).one_forest(vectors, parcels, folds)
+    return study.scored(predictions, parcel_labels)
 
 
 @city_asset(group=STUDY, parents=_EMBEDDINGS, needs=["folds"], settings=["seed"])
 def buffer_study(
     city: City,
-    notes: dict[str, Any],
+    fused_embedding: Features,
     parcels: GeoDataFrame,
     parcel_labels: DataFrame,
     label_shares: DataFrame,
@@ -191,11 +122,14 @@ def buffer_study(
     **vectors: DataFrame,
 ) -> DataFrame:
     """One row per method and measure, with no training parcel within 500 m of a held-out one."""
-    apart = partial(beyond, centres_of(parcels), buffer_m=_BUFFER_M)
-    embedding = as_features(vectors.pop("fused"), notes["fused_embedding"])
-    predictions = _by_one_forest(city, vectors, parcels, parcel_labels, folds, apart)
+    may_train = partial(outside_buffer, centres_of(parcels), buffer_m=BUFFER_M)
+    del vectors["fused"]
+    predictions = Protocols(parcel_labels, city.seed).one_forest(vectors, parcels, folds, may_train)
     spatial = folds[folds.split == "spatial"]
     predictions["fused"], _ = fused.cross_predict(
-        embedding, parcel_labels, label_shares, spatial, seed=city.seed, may_train=apart
+        fused_embedding, parcel_labels, label_shares, spatial, seed=city.seed, may_train=may_train
     )
     return study.scored(predictions, parcel_labels)
+
+
+STUDIES = [name for name, step in DECLARED.items() if step.group == STUDY]

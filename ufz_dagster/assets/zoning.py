@@ -8,18 +8,22 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame
 
 from ufz_core.city import AGREEMENT_WITH_OSM, City
-from ufz_core.embeddings.vectors import as_features, most_similar
 from ufz_core.geometry import centres_of
 from ufz_core.tables import Noted
-from ufz_core.zoning import fused, suggest
+from ufz_core.vectors import as_features, most_similar
+from ufz_core.zoning import suggest
 from ufz_core.zoning import zones as zoning
-from ufz_core.zoning.scores import score_classes, score_methods
-from ufz_dagster.registry import METHODS
-from ufz_dagster.steps import city_asset
-from ufz_dagster.warehouse import Stored
+from ufz_core.zoning.evaluation.scores import score_classes, score_methods
+from ufz_core.zoning.models import fused
+from ufz_dagster.engine.graph import city_asset
+from ufz_dagster.engine.registry import each_method
+from ufz_dagster.warehouse.store import Stored
 
-PREDICTIONS = {name: f"{name}_predictions" for name in ["majority", *METHODS]}
 Notes = dict[str, Any]
+
+
+def _predictions() -> dict[str, str]:
+    return {"majority": "majority_predictions"} | each_method("predictions")
 
 
 @city_asset(group="predictions", needs=["folds"], settings=["seed"])
@@ -63,7 +67,7 @@ def rule_predictions(notes: Notes, parcels: GeoDataFrame, fused_features: DataFr
 @city_asset(group="predictions", learns_from=["parcels", "fused_embedding", "parcel_labels"])
 def transfer_predictions(
     notes: Notes,
-    teachers: Iterable[dict[str, Stored]],
+    source_cities: Iterable[dict[str, Stored]],
     parcels: GeoDataFrame,
     fused_embedding: DataFrame,
     rule_predictions: DataFrame,
@@ -71,10 +75,10 @@ def transfer_predictions(
     """One row per parcel with any evidence: its function by the cities under `learn_from`."""
     lessons = [
         (
-            as_features(teacher["fused_embedding"].content, teacher["fused_embedding"].stamp.notes),
-            fused.elsewhere(teacher["parcel_labels"].content, teacher["parcels"].content, parcels),
+            as_features(source["fused_embedding"].content, source["fused_embedding"].stamp.notes),
+            fused.elsewhere(source["parcel_labels"].content, source["parcels"].content, parcels),
         )
-        for teacher in teachers
+        for source in source_cities
     ]
     embedding = as_features(fused_embedding, notes["fused_embedding"])
     return fused.transfer(embedding.loc[rule_predictions.parcel_id], lessons)
@@ -153,7 +157,7 @@ def suggestions(
 
 @city_asset(
     group="zones",
-    parents=PREDICTIONS,
+    parents=_predictions,
     needs=["majority"],
     settings=["scores_measure", "scores", "seed"],
 )
@@ -170,7 +174,7 @@ def scores(
     return table.assign(measures=table.measures.mask(own, "accuracy"))
 
 
-@city_asset(group="zones", parents=PREDICTIONS, needs=["majority"], settings=["scores"])
+@city_asset(group="zones", parents=_predictions, needs=["majority"], settings=["scores"])
 def class_scores(city: City, parcel_labels: DataFrame, **predictions: DataFrame) -> DataFrame:
     """One row per method, split and class."""
     return score_classes(predictions, parcel_labels, covered_only=city.scores.covered_only)

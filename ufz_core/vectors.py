@@ -1,0 +1,57 @@
+"""Between matrices and the tables in which embeddings are stored."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import numpy as np
+from numpy import ndarray
+from pandas import DataFrame, Index
+
+from ufz_core.errors import NoData
+from ufz_core.tables import Noted
+from ufz_core.threads import one_thread
+
+
+def as_embedding(parcel_ids: Sequence[str] | Index, matrix: ndarray) -> DataFrame:
+    return DataFrame({"parcel_id": parcel_ids, "vector": list(matrix.astype(np.float32))})
+
+
+def as_matrix(embedding: DataFrame) -> ndarray:
+    return np.stack(embedding.vector.to_numpy())
+
+
+def named(features: DataFrame) -> Noted:
+    """A table of features by parcel id as an embedding, with their names as a note."""
+    return Noted(
+        as_embedding(features.index, features.to_numpy(float)), {"features": list(features)}
+    )
+
+
+def as_features(embedding: DataFrame, notes: dict[str, Any]) -> DataFrame:
+    """The reverse of `named`."""
+    return DataFrame(as_matrix(embedding), Index(embedding.parcel_id), notes["features"])
+
+
+# As a step's parameter: a row for each id, and a named column for each feature.
+Features = Annotated[DataFrame, as_features]
+
+
+def standardise(matrix: ndarray) -> ndarray:
+    """Measures in mixed units, made comparable: long tails are drawn in, and a gap is the mean."""
+    table = DataFrame(np.arcsinh(matrix))
+    return ((table - table.mean()) / table.std()).fillna(0).clip(-4, 4).to_numpy(np.float32)
+
+
+@one_thread
+def most_similar(embedding: DataFrame, *, count: int = 5) -> DataFrame:
+    """For each parcel, the others whose vectors have the highest cosine similarity to its own."""
+    from sklearn.neighbors import NearestNeighbors
+    from sklearn.preprocessing import normalize
+
+    if len(embedding) < 2:
+        raise NoData("there is only one parcel to compare")
+    search = NearestNeighbors(n_neighbors=min(count, len(embedding) - 1), algorithm="brute")
+    chords, others = search.fit(normalize(as_matrix(embedding))).kneighbors()
+    ids = embedding.parcel_id.to_numpy()
+    pairs = {"parcel_id": ids.repeat(others.shape[1]), "other_id": ids[others.ravel()]}
+    return DataFrame(pairs | {"similarity": 1 - chords.ravel() ** 2 / 2})

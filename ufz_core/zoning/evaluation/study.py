@@ -1,0 +1,109 @@
+"""The papers' long protocols. Each returns rows of `case`, `measure`, `mean` and `deviation`."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy import ndarray
+from pandas import DataFrame
+
+from ufz_core.errors import NoData
+from ufz_core.threads import on_all_cores
+from ufz_core.vectors import as_matrix
+from ufz_core.zoning.evaluation.folds import MIN_LABELS
+from ufz_core.zoning.evaluation.scores import (
+    class_measures,
+    confusion,
+    count_pairs,
+    measures,
+    representative,
+)
+from ufz_core.zoning.models.forest import Forest, levelled
+
+COLUMNS = ["case", "measure", "subject", "predicted", "mean", "deviation"]
+
+
+def repeated_splits(
+    case: str,
+    embedding: DataFrame,
+    parcel_labels: DataFrame,
+    *,
+    train_share: float,
+    repeats: int,
+    seed: int,
+    parts: Sequence[str] = (),
+    **forest_options: Any,
+) -> DataFrame:
+    """A forest on random splits of the labelled parcels that have a vector.
+
+    `parts` names the origin of each dimension; Gini importance is summed by those.
+    """
+    logging.getLogger(__name__).info(case)
+    vectors, codes, classes = _samples(embedding, parcel_labels)
+    size = len(classes)
+
+    def trial(repeat: int) -> dict[tuple[str, str | None, str | None], float]:
+        order = np.random.default_rng([seed, repeat]).permutation(len(codes))
+        train, test = np.split(order, [round(train_share * len(codes))])
+        forest = Forest(seed=seed + repeat, **forest_options)
+        votes, gini = forest.predict(vectors[train], codes[train], vectors[test], size)
+        matrix = DataFrame(count_pairs(codes[test], votes.argmax(axis=1), size), classes, classes)
+        shares = matrix.div(matrix.sum(axis=1), axis=0)
+        importance = pd.Series(gini[: len(parts)], parts).groupby(level=0)
+        return {
+            ("parcels", None, None): len(codes),
+            **{(name, None, None): value for name, value in measures(matrix.to_numpy()).items()},
+            **{(m, c, None): value for (c, m), value in class_measures(matrix).stack().items()},
+            **{("confusion", *pair): share for pair, share in shares.stack().items()},
+            **{("importance", part, None): value for part, value in importance.sum().items()},
+        }
+
+    trials = on_all_cores(trial, range(repeats))
+    values = DataFrame([list(trial.values()) for trial in trials], dtype=float)
+    rows = zip(trials[0], values.mean(), values.std(), strict=True)
+    return DataFrame([(case, *key, mean, spread) for key, mean, spread in rows], columns=COLUMNS)
+
+
+def forest_grid(embedding: DataFrame, parcel_labels: DataFrame, *, seed: int) -> DataFrame:
+    """Out-of-bag accuracy by features a split (`case`) and trees (`subject`), on 70% of parcels.
+
+    A smaller forest is the first trees of a larger one, so one forest serves a whole row.
+    """
+    vectors, codes, classes = _samples(embedding, parcel_labels)
+    train = np.random.default_rng(seed).permutation(len(codes))[: round(0.7 * len(codes))]
+    vectors, codes, sizes = vectors[train], codes[train], range(2, 201, 5)
+
+    def row(features: int) -> list[tuple[Any, ...]]:
+        votes, accuracy = np.zeros((len(codes), len(classes))), []
+        for tree, bag in Forest(sizes[-1], features, seed).grow(vectors, codes):
+            votes[np.ix_(bag == 0, np.unique(codes))] += tree.predict(vectors[bag == 0])
+            accuracy.append((votes.argmax(axis=1) == codes)[votes.any(axis=1)].mean())
+        return [(features, "oob_accuracy", n, None, accuracy[n - 1], None) for n in sizes]
+
+    rows = on_all_cores(row, range(2, min(40, vectors.shape[1]) + 1, 2))
+    return DataFrame([cell for cells in rows for cell in cells], columns=COLUMNS)
+
+
+def best_forest(grid: DataFrame) -> dict[str, int]:
+    best = grid.loc[grid["mean"].idxmax()]
+    return {"max_features": int(best.case), "trees": int(best.subject)}
+
+
+def scored(predictions: Mapping[str, DataFrame], parcel_labels: DataFrame) -> DataFrame:
+    """The overall measures of each case's predictions."""
+    rows = []
+    for case, table in predictions.items():
+        both = table.merge(representative(parcel_labels)[1], on="parcel_id")
+        figures = measures(confusion(both.label, both.predicted).to_numpy())
+        rows += [(case, name, None, None, value, None) for name, value in figures.items()]
+    return DataFrame(rows, columns=COLUMNS)
+
+
+def _samples(embedding: DataFrame, parcel_labels: DataFrame) -> tuple[ndarray, ndarray, pd.Index]:
+    labelled = embedding.merge(parcel_labels, on="parcel_id")
+    if len(labelled) < MIN_LABELS:
+        raise NoData(f"fewer than {MIN_LABELS} labelled parcels have a vector")
+    codes, classes = pd.factorize(labelled.label, sort=True)
+    return levelled(as_matrix(labelled)), codes, classes

@@ -1,0 +1,1 @@
+"""The classifiers: the papers' forest and ufz's own model."""

@@ -1,0 +1,1 @@
+"""The graph in Dagster: assets, resources, automation and the instance."""
