@@ -26,12 +26,13 @@ def test_each_city_toml_is_valid(tmp_path, example):
     assert load_city(tmp_path / "city").model_fields_set > {"name"}
 
 
-def test_the_python_examples_run(town, home, monkeypatch, capsys):
+@pytest.mark.parametrize("page", ["docs/python.md", "tests/examples_0_1_0.md"])
+def test_the_python_examples_of_today_and_of_0_1_0_run(town, home, monkeypatch, capsys, page):
     shutil.copytree(town, town.with_name("synthetic"))
     for folder in home.glob("warehouse/*/city=town"):
         folder.rename(folder.with_name("city=synthetic"))
     monkeypatch.chdir(home)
-    for example in examples("python", PAGES["python"]):
+    for example in examples("python", (ROOT / page).read_text(encoding="utf-8")):
         exec(example, {})
     assert "residential" in capsys.readouterr().out
 

@@ -87,7 +87,9 @@ def test_losses(town, warehouse, left, lost):
 
 def test_coverage_is_no_change_and_conversions_are(town, warehouse):
     zones, pois = warehouse.read("zones", "town"), warehouse.read("parcel_pois", "town")
-    found = trial(zones, pd.DataFrame(pois), seed=0, conversions=5)
+    found = trial(
+        zones, pd.DataFrame(pois), warehouse.read("boundary", "town"), seed=0, conversions=5
+    )
     assert found.pop("conversions found") >= 4 and not any(found.values())
 
 

@@ -113,11 +113,15 @@ def test_a_poi_file_alone_gives_a_map(town, ufz, warehouse):
 
 
 def test_the_demo_overwrites_nothing(town, home, ufz):
-    shutil.copytree(town, town.with_name("synthetic"))
+    own = shutil.copytree(town, town.with_name("synthetic"))
+    files = {file: file.read_bytes() for file in own.iterdir()}
     said = ufz("demo")
     assert "144 parcels" in said and "synthetic city" in said
     assert Path(said.split()[-1]) == home / "warehouse" / "reports" / "helsinki.html"
-    assert "synthetic" in (home / "warehouse/reports/synthetic.html").read_text(encoding="utf-8")
+    assert {file: file.read_bytes() for file in own.iterdir()} == files
+    reports = (home / "warehouse" / "reports").glob("*.html")
+    warned = {file.stem for file in reports if b"This city is synthetic" in file.read_bytes()}
+    assert warned == {"town", "synthetic"}
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import shutil
 
 import osmium
 import pandas as pd
+import pyrosm
 import pytest
 import shapely
 from geopandas import GeoDataFrame
@@ -225,3 +226,18 @@ def test_bridges_and_a_causeway_leave_a_lake_wet(osm):
     causeway = ("highway=primary", [(-100, 500), (1000, 500)])
     assert is_wet(osm(lake, causeway, *grid("highway=residential bridge=yes")), 375, 520)
     assert cover_of(osm(lake, *grid("highway=residential"))).empty
+
+
+def test_an_object_that_gives_a_label_gives_no_feature():
+    path = pyrosm.get_data("helsinki_pbf")
+    area = GeoDataFrame(geometry=[shapely.box(24.9, 60.1, 25, 60.2)], crs=4326)
+    labels = set(read_labels(LabelSource(path=path), area).table.geometry.to_wkb())
+
+    def leaks(**options):
+        cover = read_land_cover(CoverSource(path=path), area, **options).table
+        pois = read_pois(PoiSource(path=path), **options).table
+        parks = pois.source_id[pois.category_3 == "park"].str.startswith("way").sum()
+        return cover[cover.cover != "building"].geometry.to_wkb().isin(labels).sum(), parks
+
+    assert min(leaks()) > 5
+    assert leaks(labelled_by_osm=True) == (0, 0)

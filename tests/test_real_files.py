@@ -112,16 +112,3 @@ def test_no_parcel_lies_in_the_sea(real, name, wet, dry):
     land = delineate(roads, boundary, cover, settings=city.parcels).to_crs(4326).union_all()
     assert shapely.contains_xy(boundary.union_all(), wet).all()
     assert not shapely.contains_xy(land, wet).any() and shapely.contains_xy(land, *dry)
-
-
-def test_an_object_that_gives_a_label_gives_no_feature(real):
-    city, area = load_city(real / "cities/aachen"), box(6, 50, 7, 51)
-    labels = set(read_labels(city.labels, area).table.geometry.to_wkb())
-
-    def features(**options):
-        cover = read_land_cover(city.land_cover, area, **options).table
-        pois = read_pois(city.pois, **options).table
-        parks = pois.source_id[pois.category_3 == "park"].str.startswith("way").sum()
-        return cover[cover.cover != "building"].geometry.to_wkb().isin(labels).sum(), parks
-
-    assert min(features()) > 10 and max(features(labelled_by_osm=True)) <= 2
