@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test acceptance peers pins
+.PHONY: demo test acceptance model peers pins
 
 demo: .venv/ready
 	$(BIN)/ufz demo
@@ -14,6 +14,9 @@ test: .venv/ready
 
 acceptance: .venv/ready
 	$(BIN)/pytest -m acceptance
+
+model: .venv/ready
+	$(BIN)/python -m benchmarks.training
 
 peers:
 	$(PYTHON) -m venv .peers

@@ -12,8 +12,8 @@ import pandas as pd
 
 from benchmarks import drawing, papers
 from benchmarks.timing import Cost, cost, peer, real_city, run_parts, timed, ufz
-from ufz_core import tables
-from ufz_core.features.places import place_features
+from ufz_core.features.places import poi_features
+from ufz_core.features.survey import Survey
 from ufz_core.parcels.delineate import delineate
 from ufz_core.settings import ParcelSettings
 from ufz_core.synthetic import generate_city
@@ -106,8 +106,8 @@ def pois_and_roads() -> None:
         cold(city, "--select", "zones"),
         theirs,
     )
-    inputs = [WAREHOUSE.read(name, city) for name in ("parcels", "parcel_pois")]
-    ours, _ = timed(lambda: place_features(*inputs, tables.empty("buildings")), repeats=3)
+    parcels, plots, pois = (WAREHOUSE.read(n, city) for n in ("parcels", "plots", "parcel_pois"))
+    ours, _ = timed(lambda: poi_features(s := Survey(parcels, plots), s.local(pois)), repeats=3)
     print(
         f"POI features: {ours:.2f} s, srai {found['seconds']:.1f} s, {found['seconds'] / ours:.1f}×"
     )

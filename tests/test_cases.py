@@ -98,3 +98,13 @@ def test_roads(real, case, tunnels, parcels):
 def test_main_roads_of_an_unknown_class_are_named(real):
     with pytest.raises(UfzError, match=r"'A Road' \(8\).*roads.classes"):
         read_roads(load_city(real / "cases/roads-partly-known-classes").roads)
+
+
+def test_few_skewed_labels(real, home, monkeypatch, ufz, warehouse):
+    monkeypatch.setenv("UFZ_CITIES", str(real / "cases"))
+    ufz("run", "few-skewed-labels", "--select", "zones")
+    zones, buildings = (
+        warehouse.read(name, "few-skewed-labels") for name in ("zones", "buildings")
+    )
+    houses = zones[zones.label.isna() & zones.parcel_id.isin(buildings.parcel_id)]
+    assert houses.function.tolist() == ["residential"] * 58

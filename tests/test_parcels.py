@@ -11,7 +11,7 @@ from ufz_core.errors import UfzError
 from ufz_core.parcels.boundary import from_points, from_roads
 from ufz_core.parcels.contents import assign_pois
 from ufz_core.parcels.delineate import delineate
-from ufz_core.parcels.labels import dominant_labels, label_shares
+from ufz_core.parcels.labels import dominant_labels, label_shares, labelled_ground
 from ufz_core.settings import ParcelSettings
 from ufz_core.sources.osm.coast import sea
 
@@ -132,8 +132,9 @@ def test_a_poi_in_road_space_joins_the_nearest_parcel():
 
 def labelled(*rows):
     labels = scenes.frame([shape for _, shape in rows], label=[name for name, _ in rows], fold=None)
-    labels["sample"] = None
-    shares = label_shares(scenes.parcels((0, 0, 100, 100)), labels, SQUARE)
+    labels["sample"], labels["correction"], parcels = None, False, scenes.parcels((0, 0, 100, 100))
+    plots = parcels.assign(site_id="a")
+    shares = label_shares(parcels, labelled_ground(parcels, plots, labels, SQUARE).table)
     return pd.Series(shares.share.to_numpy(), shares.label).to_dict(), dominant_labels(shares).label
 
 

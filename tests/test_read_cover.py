@@ -7,7 +7,9 @@ import shapely
 from ufz_core import tables
 from ufz_core.cover.objects import cover_objects
 from ufz_core.errors import UfzError
-from ufz_core.features.form import form_features, place_buildings
+from ufz_core.features.built import place_buildings
+from ufz_core.features.describe import Layers, describe
+from ufz_core.parcels.plots import make_plots
 from ufz_core.settings import BuildingSource, CoverSource
 from ufz_core.sources.cover import read_land_cover
 
@@ -50,7 +52,11 @@ def areas(cover):
 
 
 def form(cover):
-    return form_features(PARCELS, place_buildings(PARCELS, cover), cover, tables.empty("roads"))
+    plots = make_plots(PARCELS, tables.empty("land_use"), cover, tables.empty("roads"))
+    features = describe(
+        PARCELS, plots, Layers(buildings=place_buildings(PARCELS, cover), land_cover=cover)
+    )
+    return features.groupby(plots.parcel_id.array).first()
 
 
 @pytest.mark.parametrize(
@@ -82,22 +88,22 @@ def test_codes_alone_choose_no_legend(tmp_path):
 def test_built_up_ground_is_cut_to_each_parcel():
     cover = scenes.cover(("built_up", (0, 0, 100, 30)), ("built_up", (0, 30, 100, 80)))
     assert place_buildings(PARCELS, cover).empty
-    assert form(cover)["building coverage"].tolist() == pytest.approx([0.8, 0.8])
+    assert form(cover).built_up_cover_parcel.between(0.5, 1).all()
     objects = cover_objects(PARCELS, cover, tolerance_m=0.5)
     assert objects.area_m2[objects.cover == "building"].tolist() == pytest.approx([3600, 3600])
 
 
 def test_footprints_overrule_built_up_ground():
     cover = scenes.cover(("built_up", (0, 0, 100, 100)), ("building", (0, 0, 45, 10)))
-    assert form(cover)["building coverage"].tolist() == pytest.approx([0.1, 0])
+    assert form(cover).coverage_parcel.tolist() == pytest.approx([0.1, 0])
     assert (cover_objects(PARCELS, cover, tolerance_m=0.5).cover == "building").sum() == 1
 
 
 def test_a_sliver_is_no_building_and_coverage_stops_at_the_whole():
     cover = scenes.cover(("building", (-20, 0, 50, 100)), ("building", (60, 0, 70, 1e-9)))
-    assert form(cover)[["building count", "building coverage"]].to_numpy().tolist() == [
-        [1, 1],
-        [0, 0],
+    assert len(place_buildings(PARCELS, cover)) == 1 and form(cover).coverage_parcel.tolist() == [
+        1,
+        0,
     ]
 
 

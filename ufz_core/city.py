@@ -17,7 +17,7 @@ from ufz_core.sources.paths import dumps_of, is_osm
 SLUG = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
 _UNQUOTED = re.compile(r"^[^\"'\n]+", re.MULTILINE)  # text copied from a page has hard spaces there
 AGREEMENT_WITH_OSM = "agreement with OSM"
-OSM_LAYERS = ("pois", "roads", "land_cover", "labels")
+OSM_LAYERS = ("pois", "roads", "land_cover", "land_use", "labels")
 
 
 def _city_names(names: tuple[str, ...]) -> tuple[str, ...]:
@@ -34,6 +34,7 @@ class City(s.Section):
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
     preset: Literal["multi_pattern", "block2vec"] | None = None
     learn_from: Annotated[s.Texts, AfterValidator(_city_names)] = ()
+    model: s.CityPath | None = None
     accept_dumps: s.Texts = ()
     timezone: s.TimeZone | None = None
 
@@ -45,8 +46,10 @@ class City(s.Section):
     bikes: s.BikeSource | None = None
     land_cover: s.CoverSource | None = None
     buildings: s.BuildingSource | None = None
+    land_use: s.LandUseSource | None = None
     labels: s.LabelSource | None = None
     extra_labels: s.LabelSource | None = None
+    reference: s.ReferenceSource | None = None
     parcels: s.ParcelSettings = s.ParcelSettings()
 
     word2vec: s.Word2VecSettings = s.Word2VecSettings()
@@ -75,7 +78,7 @@ class City(s.Section):
     def _osm_supplies_layers(cls, values: dict[str, Any]) -> dict[str, Any]:
         values = dict(values)
         for layer in OSM_LAYERS:
-            section = values.get(layer, {})
+            section = values.get(layer, False if layer == "labels" else {})
             if section is False:
                 values[layer] = None
             elif values.get("osm") and isinstance(section, dict):
@@ -84,7 +87,15 @@ class City(s.Section):
 
     @property
     def labelled_by_osm(self) -> bool:
-        return any(is_osm(source.path) for source in (self.labels, self.extra_labels) if source)
+        """Whether OSM's polygons may be scored against, and so must be kept out of other layers."""
+        sources = (self.labels or self.land_use, self.extra_labels)
+        return any(is_osm(source.path) for source in sources if source)
+
+    @property
+    def mapped_use(self) -> s.LandUseSource | None:
+        """The land use, unless its file gives the labels too, which no model may read."""
+        labels = [source.path for source in (self.labels, self.extra_labels) if source]
+        return None if self.land_use and self.land_use.path in labels else self.land_use
 
     @property
     def has_labels(self) -> bool:
@@ -120,7 +131,10 @@ class City(s.Section):
         """What a score of this city may be called."""
         if self.synthetic:
             return "recovery of a synthetic city"
-        return AGREEMENT_WITH_OSM if self.labelled_by_osm else "accuracy"
+        source = self.labels or self.extra_labels or self.land_use
+        if source and is_osm(source.path):
+            return AGREEMENT_WITH_OSM
+        return "accuracy" if self.has_labels else "agreement with the mapped land use"
 
     @property
     def outline(self) -> s.Source | None:

@@ -168,8 +168,11 @@ def _repaired(shapes: ndarray) -> ndarray:
     return shapes
 
 
-def union_by(shapes: ndarray, group: ndarray, groups: int) -> ndarray:
-    """The union of each group's polygons; None for a group that has none."""
+def union_by(shapes: ndarray, group: ndarray, groups: int, *, robust: bool = False) -> ndarray:
+    """The union of each group's polygons; None for a group that has none.
+
+    A `robust` union takes four times as long, and copes with slivers and nearly equal edges.
+    """
     unions = np.full(groups, None, dtype=object)
     unions[group] = shapes
     shared = np.flatnonzero(np.bincount(group, minlength=groups)[group] > 1)
@@ -177,7 +180,11 @@ def union_by(shapes: ndarray, group: ndarray, groups: int) -> ndarray:
         shared = shared[np.argsort(group[shared], kind="stable")]
         ids, rank = np.unique(group[shared], return_inverse=True)
         collections = shapely.geometrycollections(shapes[shared], indices=rank)
-        unions[ids] = in_threads(shapely.buffer, collections, distance=0)  # 4× a union's speed
+        unions[ids] = (
+            in_threads(shapely.union_all, collections[:, None], axis=1)
+            if robust
+            else in_threads(shapely.buffer, collections, distance=0)
+        )
     return unions
 
 
@@ -210,6 +217,22 @@ def overlaps(shapes: ndarray, *, least: float = 0.5) -> tuple[ndarray, ndarray, 
     one, other = one[one < other], other[one < other]
     shared = shapely.area(in_threads(shapely.intersection, shapes[one], shapes[other]))
     return one[shared > least], other[shared > least], shared[shared > least]
+
+
+def holder_of(points: ndarray, shapes: ndarray) -> ndarray:
+    """The position of the first polygon that holds each point, or -1."""
+    found = np.full(len(points), len(shapes))
+    shape, point = shapely.STRtree(points).query(shapes, predicate="intersects")
+    np.minimum.at(found, point, shape)
+    return np.where(found == len(shapes), -1, found)
+
+
+def middles(polygons: ndarray) -> ndarray:
+    """A point in each polygon: its centroid, unless that lies outside it."""
+    points = shapely.centroid(polygons)
+    outside = ~in_threads(shapely.intersects, polygons, points)
+    points[outside] = shapely.point_on_surface(polygons[outside])
+    return points
 
 
 def subdivide(shapes: ndarray) -> tuple[ndarray, ndarray]:

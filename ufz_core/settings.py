@@ -17,10 +17,11 @@ from pydantic import (
 )
 
 from ufz_core.activities import activity_names
+from ufz_core.uses import FUNCTIONS, USES
 
 RoadClass = Literal[
     "motorway", "trunk", "primary", "secondary", "tertiary", "link",
-    "unclassified", "residential", "pedestrian", "service", "path",
+    "unclassified", "residential", "pedestrian", "service", "path", "rail", "river",
 ]  # fmt: skip
 CoverClass = Literal["building", "built_up", "water", "trees", "grass", "bare", "impervious"]
 
@@ -57,6 +58,12 @@ def _activity_name(name: str) -> str:
     return name
 
 
+def _use_name(name: str) -> str:
+    if name not in FUNCTIONS + USES:
+        raise ValueError(f"use one of {', '.join(dict.fromkeys(FUNCTIONS + USES))}")
+    return name
+
+
 def _as_list(value: Any) -> Any:
     values = value if isinstance(value, list | tuple) else [value]
     return [str(value) if isinstance(value, date) else value for value in values]
@@ -66,6 +73,7 @@ CityPath = Annotated[Path, BeforeValidator(_beside_city)]
 Crs = Annotated[str, BeforeValidator(_crs_name)]
 TimeZone = Annotated[str, AfterValidator(_zone_name)]
 Activity = Annotated[str, AfterValidator(_activity_name)]
+Use = Annotated[str, AfterValidator(_use_name)]
 Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
 Metres = Annotated[float, Field(gt=0, le=10_000)]
 Count = Annotated[int, Field(ge=1, le=100_000)]
@@ -122,6 +130,16 @@ class LabelSource(Source):
     column: str | None = None
     classes: dict[str, Texts] = {}
     fold_column: str | None = None
+
+
+class LandUseSource(Source):
+    column: str | None = None
+    classes: dict[Use, Texts] = {}
+
+
+class ReferenceSource(Source):
+    column: str | None = None
+    classes: dict[str, Texts] = {}
 
 
 class BikeSource(Source):

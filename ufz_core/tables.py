@@ -21,6 +21,10 @@ _PREDICTIONS = dict(
     parcel_id=TEXT, split=TEXT, predicted=TEXT, confidence=FLOAT, probabilities=VECTOR,
     has_vector=BOOL,
 )  # fmt: skip
+_PLOT_PREDICTIONS = dict(
+    plot_id=TEXT, parcel_id=TEXT, site_id=TEXT, area_m2=FLOAT, label=TEXT, sample=TEXT,
+    predicted=TEXT, confidence=FLOAT, probabilities=VECTOR,
+)  # fmt: skip
 
 # L5 to L32 of Zhang et al. 2019, Table 1, in its order.
 RANG_MEASURES = """
@@ -39,14 +43,22 @@ COLUMNS: dict[str, Columns] = {
     "boundary": dict(origin=TEXT, geometry=GEOMETRY),
     "pois": dict(source_id=TEXT, **_CATEGORIES, geometry=GEOMETRY),
     "land_cover": dict(cover=TEXT, kind=TEXT, height_m=FLOAT, geometry=GEOMETRY),
-    "labels": dict(label=TEXT, fold=TEXT, sample=TEXT, geometry=GEOMETRY),
+    "land_use": dict(use=TEXT, function=TEXT, geometry=GEOMETRY),
+    "labels": dict(label=TEXT, fold=TEXT, sample=TEXT, correction=BOOL, geometry=GEOMETRY),
+    "reference": dict(label=TEXT, geometry=GEOMETRY),
     "bikes": dict(
         station_id=TEXT, hour=TIME, hour_utc=UTC_TIME, bikes=FLOAT, docks=FLOAT,
         departures=FLOAT, arrivals=FLOAT, geometry=GEOMETRY,
     ),
     "parcels": dict(parcel_id=TEXT, area_m2=FLOAT, geometry=GEOMETRY),
+    "plots": dict(
+        plot_id=TEXT, parcel_id=TEXT, site_id=TEXT, is_plain=BOOL, area_m2=FLOAT, geometry=GEOMETRY
+    ),
     "categories": dict(category=TEXT, activity=TEXT, pois=INT, known=BOOL),
     "parcel_pois": dict(parcel_id=TEXT, **_CATEGORIES, activity=TEXT, geometry=GEOMETRY),
+    "labelled_ground": dict(
+        parcel_id=TEXT, label=TEXT, fold=TEXT, sample=TEXT, area_m2=FLOAT, geometry=GEOMETRY
+    ),
     "label_shares": dict(parcel_id=TEXT, label=TEXT, share=FLOAT, fold=TEXT, sample=TEXT),
     "parcel_labels": dict(parcel_id=TEXT, label=TEXT, share=FLOAT, fold=TEXT, sample=TEXT),
     "sentence_labels": dict(parcel_id=TEXT, label=TEXT),
@@ -98,9 +110,23 @@ COLUMNS: dict[str, Columns] = {
         method=TEXT, split=TEXT, label=TEXT, parcels=INT, producers_accuracy=FLOAT,
         users_accuracy=FLOAT, f1=FLOAT,
     ),
-    **dict.fromkeys(
-        [f"{name}_predictions" for name in ("spatial", "fused", "rule", "transfer", "best")],
-        _PREDICTIONS | dict(shares=VECTOR),
+    **{f"plot_{n}": dict(plot_id=TEXT, vector=VECTOR) for n in ("features", "priors", "transfers")},
+    "plot_predictions": _PLOT_PREDICTIONS,
+    "plot_functions": _PLOT_PREDICTIONS | dict(basis=TEXT, evidence=TEXT),
+    "lesson": dict(array=TEXT, name=TEXT, vector=VECTOR),
+    "plot_zones": dict(
+        parcel_id=TEXT, function=TEXT, label=TEXT, predicted=TEXT, confidence=FLOAT, basis=TEXT,
+        evidence=TEXT, area_m2=FLOAT, geometry=GEOMETRY,
+    ),
+    "reference_sample": dict(label=TEXT, predicted=TEXT, area_m2=FLOAT, geometry=GEOMETRY),
+    "reference_scores": dict(
+        accuracy=FLOAT, kappa=FLOAT, macro_f1=FLOAT, accuracy_low=FLOAT, accuracy_high=FLOAT,
+        kappa_low=FLOAT, kappa_high=FLOAT, points=INT, area_m2=FLOAT,
+    ),
+    "reference_confusion": dict(reference=TEXT, function=TEXT, hectares=FLOAT),
+    "reference_departures": dict(
+        parcel_id=TEXT, function=TEXT, reference=TEXT, confidence=FLOAT, area_m2=FLOAT,
+        geometry=GEOMETRY,
     ),
     "zone_probabilities": dict(parcel_id=TEXT, function=TEXT, probability=FLOAT, share=FLOAT),
     "districts": dict(
@@ -116,10 +142,11 @@ COLUMNS: dict[str, Columns] = {
         parcel_id=TEXT, **_TRANSITION, shift=FLOAT, strength=TEXT, pois_gained=INT, pois_lost=INT
     ),
     "zone_transitions": dict(**_TRANSITION, parcels=INT, area_m2=FLOAT),
-    "suggestions": dict(parcel_id=TEXT, sample=TEXT, geometry=GEOMETRY),
+    "suggestions": dict(parcel_id=TEXT, site_id=TEXT, sample=TEXT, geometry=GEOMETRY),
     "zones": dict(
         parcel_id=TEXT, function=TEXT, label=TEXT, predicted=TEXT, confidence=FLOAT, basis=TEXT,
-        calibrated=BOOL, disagrees=BOOL, evidence=TEXT, area_m2=FLOAT, geometry=GEOMETRY,
+        calibrated=BOOL, disagrees=BOOL, evidence=TEXT, shares=TEXT, mix=FLOAT, mixed_type=TEXT,
+        area_m2=FLOAT, geometry=GEOMETRY,
     ),
 }  # fmt: skip
 

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 import numpy as np
 from numpy import ndarray
-from pandas import DataFrame, Index
+from pandas import DataFrame, Index, Series
 
-from ufz_core.errors import NoData
+from ufz_core.errors import NoData, UfzError
 from ufz_core.tables import Noted
 from ufz_core.threads import one_thread
 
@@ -21,15 +21,28 @@ def as_matrix(embedding: DataFrame) -> ndarray:
 
 
 def named(features: DataFrame) -> Noted:
-    """A table of features by parcel id as an embedding, with their names as a note."""
+    """Features by parcel or plot as an id and a vector, with their names as a note."""
+    vectors = list(np.ascontiguousarray(features, np.float32))
     return Noted(
-        as_embedding(features.index, features.to_numpy(float)), {"features": list(features)}
+        DataFrame({str(features.index.name): features.index, "vector": vectors}),
+        {"features": list(features)},
     )
 
 
-def as_features(embedding: DataFrame, notes: dict[str, Any]) -> DataFrame:
+def as_features(table: DataFrame, notes: dict[str, Any]) -> DataFrame:
     """The reverse of `named`."""
-    return DataFrame(as_matrix(embedding), Index(embedding.parcel_id), notes["features"])
+    ids = Index(table.iloc[:, 0])
+    return (
+        DataFrame(as_matrix(table), ids, notes["features"], copy=False)
+        if len(ids)
+        else DataFrame(index=ids)
+    )
+
+
+def require_ids(found: Index, expected: Series) -> None:
+    """Rows that are joined by position must have the same ids in the same order."""
+    if not found.equals(Index(expected)):
+        raise UfzError(f"The features do not have one row for each {expected.name}, in order.")
 
 
 # As a step's parameter: a row for each id, and a named column for each feature.

@@ -13,6 +13,7 @@ from ufz_core.corpora.words import sentences
 from ufz_core.geometry import near_extent
 from ufz_core.parcels.contents import parcel_of
 from ufz_core.settings import MultiPatternSettings
+from ufz_core.sources.roads import BARRIERS
 
 _CHUNK = 512  # centres searched at once, which bounds memory
 
@@ -28,7 +29,9 @@ def road_corpus(
 ) -> DataFrame:
     """Corpus C: the POIs around sampling points along the roads (Niu and Silva 2021)."""
     pois = Placed(parcels, parcel_pois, level)
-    streets = near_extent(roads[~roads.tunnel & (roads.road_class != "path")], pois.parcels)
+    streets = near_extent(
+        roads[~roads.tunnel & ~roads.road_class.isin(["path", *BARRIERS])], pois.parcels
+    )
     points = points_along(streets.geometry.to_numpy(), settings.road_step_m)
     parcel = parcel_of(points, pois.parcels)
     order = np.argsort(parcel, kind="stable")[(parcel < 0).sum() :]

@@ -1,1 +1,1 @@
-"""What each layer says about a parcel, as named numbers for the fused model."""
+"""What each layer says about a place, as the named numbers that the model reads."""

@@ -1,147 +1,106 @@
-"""What POIs say about a parcel: their mix, their density, and the land and buildings they take."""
-
-from collections.abc import Sequence
+"""Features of POIs and of bike rentals: what people do at a place."""
 
 import numpy as np
-import pandas as pd
+import shapely
 from geopandas import GeoDataFrame
-from numpy import ndarray
-from pandas import DataFrame, Index
-from scipy.sparse import csr_array
-from scipy.spatial import cKDTree
+from pandas import DataFrame, Index, Series
 
-from ufz_core.activities import activity_names
 from ufz_core.corpora.words import words_of
-from ufz_core.features.form import footprint_weights
-from ufz_core.features.nearby import Land, bands, gaussian_sums, tally
-from ufz_core.geometry import coordinates, point_keys, project, to_metric
+from ufz_core.features.built import Buildings
+from ufz_core.features.catalogue import ACTIVITIES, DAY_PARTS, GROUNDS, HULLS_M2, SIGMAS_M, TENANTS
+from ufz_core.features.survey import Columns, Survey, band_of, named, one_hot, tally
+from ufz_core.geometry import to_metric
+from ufz_core.vectors import as_matrix
 
-OF_TYPE = "POIs of type "  # in the names of the features that depend on a city's own taxonomy
+_DOORSTEP_M = 8  # a POI this near a building is in it
+_SHOP_M2, _POI_LAND_M2 = 400, 1_500
 _TYPES = 250
-_SIGMAS_M = (60, 200)
-_DOORSTEP_M = 8
-_SHOP_M2 = 400
+_YARD_M = 40  # a place this far from a building has a third to do with its POIs
 
 
-def place_features(
-    parcels: GeoDataFrame,
-    parcel_pois: GeoDataFrame,
-    buildings: GeoDataFrame,
-) -> DataFrame:
-    """One row a parcel. Every city and dump has the same columns, but for those `OF_TYPE`."""
-    places = _Places(parcels, parcel_pois)
-    parts = [*places.mix(), *places.land(), *places.surroundings()]
-    if len(buildings):
-        parts += places.floor(project(buildings, places.parcels.crs))
-    return pd.concat(parts, axis=1)
+def poi_features(survey: Survey, pois: GeoDataFrame) -> Columns:
+    pois = pois[pois.activity.isin(ACTIVITIES)]
+    points, activity = pois.geometry.to_numpy(), Index(ACTIVITIES).get_indexer(pois.activity)
+    xy, parcel = (
+        shapely.get_coordinates(points),
+        Index(survey.parcels.parcel_id).get_indexer(pois.parcel_id),
+    )
+    columns = {}
+    for code, name in enumerate(ACTIVITIES):
+        own = activity == code
+        columns[f"to_{name}"] = survey.distance_to(xy[own])
+        if name in GROUNDS:
+            columns[f"to_{name}_in_parcel"] = survey.distance_to(xy[own], parcel[own])
+    columns["to_poi"] = np.min([columns[f"to_{name}"] for name in ACTIVITIES], axis=0)
 
-
-class _Places:
-    def __init__(self, parcels: GeoDataFrame, pois: GeoDataFrame) -> None:
-        self.parcels = to_metric(parcels).set_index("parcel_id")
-        self.pois = project(pois, self.parcels.crs)
-        self.points = coordinates(self.pois)
-        self.parcel = self.parcels.index.get_indexer(pois.parcel_id)
-        self.activities = Index(activity_names())
-        self.activity = self.activities.get_indexer(pois.activity)
-        words = words_of(pois, 3)
-        self.types = pd.Series(self.parcel).groupby(words).nunique().nlargest(_TYPES).index
-        self.type = self.types.get_indexer(words)
-
-    def columns(self, values: ndarray, phrase: str, names: Sequence[str] | Index) -> DataFrame:
-        return DataFrame(values, self.parcels.index, [phrase.format(name) for name in names])
-
-    def mix(self) -> list[DataFrame]:
-        shape, hectares = (len(self.parcels), len(self.activities)), self.parcels.area / 1e4
-        counts = tally(self.parcel, self.activity, shape).toarray()
-        total = counts.sum(axis=1)
-        shares = counts / total.clip(1)[:, None]
-        spots = pd.Series(point_keys(self.points)).groupby(self.parcel).nunique()
-        overall = {
-            "POI count": total,
-            "POIs per hectare": total / hectares,
-            "addresses per hectare": spots.reindex(range(len(total))).fillna(0).to_numpy()
-            / hectares,
-            "POIs per 100 m of frontage": total / self.parcels.length * 100,
-            "variety of POIs": -(shares * np.log(shares + (shares == 0))).sum(axis=1),
-        }
-        return [
-            DataFrame(overall),
-            self.columns(
-                counts / hectares.to_numpy()[:, None], "POIs per hectare for {}", self.activities
-            ),
-            self.columns(shares, "share of {} among POIs", self.activities),
-        ]
-
-    def land(self) -> list[DataFrame]:
-        """Land goes with the nearest POI of its parcel, so a school outweighs a row of shops."""
-        land = Land(self.parcels.geometry.to_numpy())
-        distance, poi = land.nearest(self.points, self.parcel)
-        band, distances = bands(distance, [12, 25, 50, 100], " m")
-
-        def within(metres: float, kind: ndarray, names: Index, phrase: str) -> DataFrame:
-            shares = land.shares(np.where(distance < metres, kind[poi], -1), len(names))
-            return self.columns(shares, phrase, names)
-
-        return [
-            self.columns(
-                land.shares(band, len(distances)), "share of land {} from a POI", distances
-            ),
-            within(25, self.activity, self.activities, "share of land next to {}"),
-            within(80, self.activity, self.activities, "share of land near {}"),
-            within(80, self.type, self.types, f"land near {OF_TYPE}{{}}"),
-        ]
-
-    def surroundings(self) -> list[DataFrame]:
-        centres, kinds = coordinates(self.parcels), np.eye(len(self.activities))[self.activity]
-        distances = [
-            cKDTree(self.points[self.activity == kind]).query(centres)[0].clip(20, 2_000)
-            for kind in range(len(self.activities))
-        ]
-        parts = [self.columns(np.transpose(distances), "distance to {}", self.activities)]
-        for sigma in _SIGMAS_M:
-            near = gaussian_sums(centres, self.points, kinds, sigma)
-            total = near.sum(axis=1, keepdims=True)
-            within = f"within {2 * sigma} m"
-            parts.append(
-                self.columns(near / (total + 1), f"share of {{}} {within}", self.activities)
+    for scale in ("parcel", *SIGMAS_M):
+        per_ha = survey.per_m2(scale, xy, one_hot(activity, len(ACTIVITIES)), parcel) * 1e4
+        total = columns[f"pois_{scale}"] = per_ha.sum(axis=1)
+        if scale in ("parcel", "near"):
+            columns |= named(f"{{}}_pois_{scale}", ACTIVITIES, per_ha)
+        if scale in ("near", "around"):
+            half_a_poi = 0.5e4 / (2 * np.pi * SIGMAS_M[scale] ** 2)
+            columns |= named(
+                f"{{}}_mix_{scale}", ACTIVITIES, per_ha / (total + half_a_poi)[:, None]
             )
-            parts.append(self.columns(total, "POIs {}", [within]))
-        return parts
+    return columns
 
-    def floor(self, buildings: GeoDataFrame) -> list[DataFrame]:
-        """Each building's footprint goes to the POIs in it or at its door."""
+
+def tenant_features(survey: Survey, pois: GeoDataFrame, built: Buildings) -> Columns:
+    """Each building goes to the POIs in it or at its door."""
+    building, gap = built.closest_to(pois.geometry.to_numpy())
+    building[gap > _DOORSTEP_M] = -1
+    activity = Index(ACTIVITIES).get_indexer(pois.activity)
+    tenants = tally(building, activity, (len(built.area), len(ACTIVITIES))).toarray()
+    count = tenants.sum(axis=1, keepdims=True)
+    nearest = (tenants / (count + 0.5))[built.nearest] * np.exp(-built.gap / _YARD_M)[:, None]
+    # One dentist does not make a tower a clinic: a POI fills about a shop's area.
+    filled = 1 - np.exp(-tenants * _SHOP_M2 / built.area[:, None])
+    kind = band_of(built.area, HULLS_M2) * len(TENANTS) + band_of(count[:, 0], TENANTS)
+    kinds = [f"{size}_with_{load}" for size in HULLS_M2 for load in TENANTS]
+    return (
+        named("building_for_{}", ACTIVITIES, nearest)
+        | named(
+            "footprint_for_{}",
+            ACTIVITIES,
+            (built.by_parcel @ (tenants / count.clip(1)))[survey.parcel],
+        )
+        | named("floor_for_{}", ACTIVITIES, (built.by_parcel @ filled)[survey.parcel])
+        | named("{}", kinds, (built.by_parcel @ one_hot(kind, len(kinds))).toarray()[survey.parcel])
+    )
+
+
+def type_features(parcels: GeoDataFrame, pois: GeoDataFrame, buildings: GeoDataFrame) -> DataFrame:
+    """For each parcel, how much each of the city's own most widespread types of POI marks it.
+
+    These are no part of the catalogue, since they differ from city to city.
+    """
+    words, parcel = words_of(pois, 3), Index(parcels.parcel_id).get_indexer(pois.parcel_id)
+    types = Series(parcel).groupby(words).nunique().nlargest(_TYPES).index
+    # A POI counts for more where it has its building to itself, or its parcel is small.
+    share = _POI_LAND_M2 / parcels.area_m2.to_numpy()[parcel]
+    if len(buildings):
+        buildings = to_metric(buildings)
         poi, building = buildings.sindex.nearest(
-            self.pois.geometry, max_distance=_DOORSTEP_M, return_all=False
+            pois.geometry.to_crs(buildings.crs), max_distance=_DOORSTEP_M, return_all=False
         )
-        weights, area = (
-            footprint_weights(buildings, self.parcels.index),
-            buildings.area_m2.to_numpy(),
-        )
-        tenants = np.bincount(building, minlength=len(buildings))
+        footprint = buildings.area_m2 / buildings.groupby("parcel_id").area_m2.transform("sum")
+        share[poi] += footprint.fillna(0).to_numpy()[building] / np.bincount(building)[building]
+    marks = tally(parcel, types.get_indexer(words), (len(parcels), len(types)), share).toarray()
+    return DataFrame(np.sqrt(1 - np.exp(-marks)), Index(parcels.parcel_id), types)
 
-        def tenancy(kind: ndarray, names: Index, weight: ndarray) -> csr_array:
-            return tally(building, kind[poi], (len(buildings), len(names)), weight[building])
 
-        # One dentist does not make a tower a clinic: a POI fills about a shop's area.
-        filled = tenancy(self.activity, self.activities, _SHOP_M2 / area)
-        filled.data = 1 - np.exp(-filled.data)
-        equal_parts = 1 / tenants.clip(1)
-        shared = tenancy(self.activity, self.activities, equal_parts)
-        by_type = tenancy(self.type, self.types, equal_parts)
-        size, sizes = bands(area, [250, 700, 2000], " m²")
-        load, loads = (
-            np.digitize(tenants, [1, 2, 5]),
-            ["no POI", "one POI", "few POIs", "many POIs"],
-        )
-        kinds = [f"{size} with {load}" for size in sizes for load in loads]
-        crossed = tally(np.arange(len(area)), size * len(loads) + load, (len(area), len(kinds)))
-        return [
-            self.columns((weights @ matrix).toarray(), phrase, names)
-            for matrix, phrase, names in [
-                (shared, "share of buildings used for {}", self.activities),
-                (filled, "share of floor filled by {}", self.activities),
-                (crossed, "share of buildings of {}", kinds),
-                (by_type, f"buildings with {OF_TYPE}{{}}", self.types),
-            ]
-        ]
+def bike_features(survey: Survey, bike_rhythms: DataFrame) -> Columns:
+    """How a served parcel's rental ratio departs from its own mean at some times of the week."""
+    week = DataFrame(as_matrix(bike_rhythms), Index(bike_rhythms.parcel_id))
+    hour, weekday = week.columns % 24, week.columns < 5 * 24
+    times = {name: weekday & (hour >= a) & (hour < b) for name, (a, b) in DAY_PARTS.items()}
+    swings = DataFrame(
+        {
+            name: week.loc[:, at].mean(axis=1) - week.mean(axis=1)
+            for name, at in (times | {"weekend": ~weekday}).items()
+        }
+    )
+    return named(
+        "rentals_{}", swings, swings.reindex(survey.parcels.parcel_id).to_numpy()[survey.parcel]
+    )

@@ -12,6 +12,7 @@ from ufz_core.sources.account import Account, Layer
 from ufz_core.sources.locate import require_overlap
 from ufz_core.sources.outlines import read_outline
 from ufz_core.sources.pois import read_pois
+from ufz_core.sources.roads import BARRIERS
 
 _CELL_M = 100
 _REACH_M = 500  # over which density is taken, and half the widest gap that is bridged
@@ -23,7 +24,8 @@ _STRAY = 0.02  # of the largest patch's area
 def study_area(outline: Source | None, roads: GeoDataFrame) -> GeoDataFrame:
     """The area that `outline` gives (see `City.outline`), or else that of the dense roads."""
     if outline is None:
-        return _frame("roads", from_roads(roads.geometry[~roads.tunnel].to_numpy()))
+        streets = roads[~roads.tunnel & ~roads.road_class.isin(BARRIERS)]
+        return _frame("roads", from_roads(streets.geometry.to_numpy()))
     if isinstance(outline, PoiSource):
         area = _frame("pois", from_points(read_pois(outline).table.geometry.to_numpy()))
     elif isinstance(outline, ParcelSettings):

@@ -8,7 +8,7 @@ from pyproj import CRS
 
 from ufz_core.activities import Additions, activities_of
 from ufz_core.errors import UfzError
-from ufz_core.geometry import near_extent, project, to_metric
+from ufz_core.geometry import holder_of, near_extent, project, to_metric
 
 _ROAD_SPACE_M = 100  # a dual carriageway at the arterial scale is about this wide
 
@@ -39,14 +39,17 @@ def inside(points: ndarray, boundary: GeoDataFrame, crs: CRS) -> ndarray:
 
 
 def parcel_of(
-    points: ndarray, parcels: GeoDataFrame, *, may_snap: ndarray | bool = True
+    points: ndarray,
+    parcels: GeoDataFrame,
+    *,
+    may_snap: ndarray | bool = True,
+    within_m: float | None = _ROAD_SPACE_M,
 ) -> ndarray:
     """The position of each point's parcel, or -1. A tie goes to the first parcel."""
     shapes = parcels.geometry.to_numpy()
-    found = np.full(len(points), len(shapes))
-    parcel, point = shapely.STRtree(points).query(shapes, predicate="intersects")
-    np.minimum.at(found, point, parcel)
-    outside = np.flatnonzero((found == len(shapes)) & may_snap)
-    point, parcel = shapely.STRtree(shapes).query_nearest(points[outside], _ROAD_SPACE_M)
+    found = holder_of(points, shapes)
+    outside = np.flatnonzero((found < 0) & may_snap)
+    point, parcel = shapely.STRtree(shapes).query_nearest(points[outside], within_m)
+    found[outside[point]] = len(shapes)
     np.minimum.at(found, outside[point], parcel)
-    return np.where(found == len(shapes), -1, found)
+    return found

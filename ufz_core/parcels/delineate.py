@@ -16,12 +16,13 @@ from ufz_core.geometry import (
     POLYGON,
     in_threads,
     near_extent,
+    overlay,
     parts_of,
     subtract,
     to_metric,
     union_by,
 )
-from ufz_core.parcels.network import close_gaps, enclose, lying_on
+from ufz_core.parcels.network import close_gaps, enclose, is_underpass, lying_on, railway_land
 from ufz_core.settings import ParcelSettings
 
 
@@ -29,16 +30,20 @@ class Scale(NamedTuple):
     buffers_m: dict[str, float]  # to each side of the centre line
     gap_m: float
     min_width_m: float  # anything narrower is a sliver between carriageways
+    underpass_m: float = 0  # a tunnel no longer than this cuts as if it lay in the open
+    railways: bool = False  # whether they bound parcels
 
 
 SCALES = {
     "street": Scale(
         dict(
             motorway=10, trunk=9, primary=8, secondary=7, tertiary=6,
-            link=5, unclassified=5, residential=5, pedestrian=5,
+            link=5, unclassified=5, residential=5, pedestrian=5, river=5,
         ),
         gap_m=10,
         min_width_m=12,
+        underpass_m=150,
+        railways=True,
     ),
     "arterial": Scale(
         dict(motorway=40, trunk=40, primary=40, secondary=20, tertiary=10),
@@ -73,8 +78,10 @@ def delineate(
         land = subtract(_grid(area, size_m), open_water)
         land = land[shapely.area(land) >= size_m**2 / 10]
     else:
-        land = subtract(_blocks(near_extent(roads, boundary), area, scale, settings), open_water)
-        land, _ = parts_of(land, POLYGON)
+        roads = near_extent(roads, boundary)
+        land, _ = parts_of(subtract(_blocks(roads, area, scale, settings), open_water), POLYGON)
+        if scale.railways and len(corridors := railway_land(roads)):
+            land, _ = parts_of(np.r_[subtract(land, corridors), _within(land, corridors)], POLYGON)
         land = land[shapely.area(land) >= _MIN_AREA_M2]
         land = land[_is_wide(land, scale.min_width_m)]
     land = land[shapely.area(subtract(land, water)) > shapely.area(land) / 5]
@@ -110,7 +117,8 @@ def _blocks(
     roads: GeoDataFrame, area: shapely.Geometry, scale: Scale, settings: ParcelSettings
 ) -> ndarray:
     buffers_m = settings.buffers_m or scale.buffers_m
-    cutting = roads[~roads.tunnel & roads.road_class.isin(buffers_m)]
+    cutting = roads[roads.road_class.isin(buffers_m)]
+    cutting = cutting[~cutting.tunnel | is_underpass(cutting, scale.underpass_m)]
     if cutting.empty:
         raise UfzError(
             f"No road is of a class that cuts parcels ({', '.join(buffers_m)}). Map the classes "
@@ -138,6 +146,11 @@ def _blocks(
         for w in np.unique(widths)[1:]
     ]
     return _clip(subtract(blocks, np.concatenate(wider)) if wider else blocks, area)
+
+
+def _within(land: ndarray, shapes: ndarray) -> ndarray:
+    pieces, owner, _ = overlay(land, shapes)
+    return union_by(pieces, owner, len(land))
 
 
 def _merged(edges: ndarray) -> ndarray:

@@ -2,13 +2,18 @@
 
 import numpy as np
 import shapely
+from geopandas import GeoDataFrame
 from numpy import ndarray
 from pandas import Series
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
-from ufz_core.geometry import in_threads, point_keys
+from ufz_core.geometry import POLYGON, in_threads, parts_of, point_keys
 
 _TOUCH_M = 0.01
 _BEAM_M = 2.0  # how far to either side an extension may find a road
+_TRACK_M = 4.0  # to each side of a railway
+_YARD_GAP_M = 40.0  # tracks closer than this make one yard
 
 
 def close_gaps(lines: ndarray, barriers: ndarray, gap_m: float) -> tuple[ndarray, ndarray]:
@@ -59,3 +64,32 @@ def lying_on(edges: ndarray, lines: ndarray) -> ndarray:
     middles = shapely.line_interpolate_point(edges, 0.5, normalized=True)
     _, edge = shapely.STRtree(middles).query(lines, predicate="dwithin", distance=_TOUCH_M)
     return edges[np.unique(edge)]
+
+
+def is_underpass(roads: GeoDataFrame, longest_m: float) -> ndarray:
+    """Which roads are a short tunnel, such as a city gate, and no stretch of a long one."""
+    tunnels = np.flatnonzero(roads.tunnel)
+    lines = roads.geometry.to_numpy()[tunnels]
+    touching = shapely.STRtree(lines).query(lines, predicate="intersects")
+    _, system = connected_components(
+        csr_array((np.ones(touching.shape[1]), touching), (len(lines), len(lines)))
+    )
+    short = np.zeros(len(roads), dtype=bool)
+    short[tunnels] = np.bincount(system, shapely.length(lines))[system] <= longest_m
+    return short
+
+
+def railway_land(roads: GeoDataFrame) -> ndarray:
+    """Polygons of the land under and between tracks that lie in the open."""
+    rails = roads.geometry[(roads.road_class == "rail") & ~roads.tunnel].to_numpy()
+    lines = (
+        shapely.get_parts(shapely.line_merge(shapely.multilinestrings(rails)))
+        if len(rails)
+        else rails
+    )
+    reach = _YARD_GAP_M / 2
+    grown = in_threads(shapely.buffer, shapely.simplify(lines, 1), distance=reach, quad_segs=2)
+    yards = shapely.buffer(
+        shapely.get_parts(shapely.union_all(grown)), _TRACK_M - reach, quad_segs=2
+    )
+    return parts_of(shapely.simplify(yards, 1), POLYGON)[0]

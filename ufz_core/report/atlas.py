@@ -12,14 +12,13 @@ from pandas import DataFrame, Index, Series
 from ufz_core.geometry import POLYGON, parts_of, to_metric
 from ufz_core.report.bearings import bearings
 from ufz_core.report.colours import BLANK, RAMP, ROAD, USUAL, WATER, colours_of
-from ufz_core.zoning.zones import MODEL
 
 Tables = Mapping[str, DataFrame]
 _MAIN_TYPES = 4
 
 
-def atlas(tables: Tables, methods: list[str], *, basis: str) -> dict[str, Any]:
-    zones = tables["zones"]
+def atlas(tables: Tables, methods: list[str]) -> dict[str, Any]:
+    zones, plots = tables["zones"], tables["plot_zones"]
     metric, ids = to_metric(zones), Index(zones.parcel_id)
     water, roads = bearings(metric, tables["land_cover"], tables["roads"])
     origin, inside = metric.total_bounds[:2], zones.representative_point()
@@ -31,18 +30,22 @@ def atlas(tables: Tables, methods: list[str], *, basis: str) -> dict[str, Any]:
         "ids": ids.tolist(),
         "size": (metric.total_bounds[2:] - origin).round().tolist(),
         "parcels": _outlines(shapely.simplify(metric.geometry.to_numpy(), 1), origin),
+        "plots": _outlines(
+            shapely.simplify(plots.geometry.to_crs(metric.crs).to_numpy(), 1), origin
+        ),
+        "plotAreas": plots.area_m2.round().astype(int).tolist(),
         "water": _outlines(water, origin),
         "roads": _steps(points, road, origin),
         "inks": {"water": WATER, "road": ROAD, "blank": BLANK},
         "colours": list(colours.items()),
-        "layers": list(_layers(tables, methods, ids, colours, basis)),
+        "layers": list(_layers(tables, methods, ids, colours)),
         "areas": zones.area_m2.round().astype(int).tolist(),
         "places": np.c_[inside.x, inside.y].round(6).tolist(),
         "evidence": zones.evidence.fillna("").tolist(),
         "calibrated": zones.calibrated.astype(int).tolist(),
         "classes": chances.columns.unique("function").tolist(),
         "probabilities": _percent(chances, "probability", ids),
-        "shares": _percent(chances, "share", ids) if basis == MODEL else None,
+        "shares": _percent(chances, "share", ids),
         "types": _main_types(tables["parcel_pois"], ids),
         "similar": _by_parcel(
             tables["fused_similar"].parcel_id,
@@ -57,17 +60,27 @@ def atlas(tables: Tables, methods: list[str], *, basis: str) -> dict[str, Any]:
 
 def function_colours(tables: Tables) -> dict[str, str]:
     """One colour for each function, wherever on the page it stands."""
-    return colours_of({*tables["zones"].function, *tables["zone_probabilities"].function.unique()})
+    return colours_of(
+        {*tables["plot_zones"].function, *tables["zone_probabilities"].function.unique()}
+    )
 
 
 def _layers(
-    tables: Tables, methods: list[str], ids: Index, colours: dict[str, str], basis: str
+    tables: Tables, methods: list[str], ids: Index, colours: dict[str, str]
 ) -> Iterator[dict[str, Any]]:
     def layer(group: str, name: str, note: str, values: Series, inks: dict[str, str]) -> Iterator:
-        values = values.reindex(ids)
+        of_plots = values.index.name is None
+        values = values if of_plots else values.reindex(ids)
         if shown := {n: c for n, c in inks.items() if n in set(values.unique())}:
             codes = Index(list(shown)).get_indexer(values).tolist()
-            yield dict(group=group, name=name, note=note, key=list(shown.items()), codes=codes)
+            yield dict(
+                group=group,
+                name=name,
+                note=note,
+                key=list(shown.items()),
+                codes=codes,
+                plots=of_plots,
+            )
 
     def banded(values: Series, limits: list[int]) -> tuple[Series, dict[str, str]]:
         names = [
@@ -78,19 +91,22 @@ def _layers(
 
     zones, changes = tables["zones"].set_index("parcel_id"), tables["zone_changes"]
     inks = colours | {"unknown": USUAL["unknown"]}
-    mix = 1 - tables["zone_probabilities"].groupby("parcel_id").share.max()
+    plots = tables["plot_zones"]
     latest = changes[changes.to_dump == tables["dumps"].query("pois > 0").dump.max()]
     latest = latest.set_index("parcel_id")
     moves = latest.from_function + " → " + latest.to_function
     as_target = dict(sorted(zip(moves, latest.to_function.map(inks), strict=True)))
     sure = "How likely the prediction is to be right."
-    if not (basis == MODEL and zones.calibrated.any()):
-        sure = "How clearly the prediction leads. Not calibrated: it is no chance of being right."
     for entry in [
-        ("Function", "The given label, else the prediction.", zones.function, inks),
+        ("Plots", "The given label, else the prediction.", plots.function, inks),
+        ("Function", "The function with most of each parcel's land.", zones.function, inks),
         ("Prediction", "Made without sight of the parcel's own label.", zones.predicted, inks),
-        ("Confidence", sure, *banded(zones.confidence, [50, 65, 80, 95])),
-        ("Mix of uses", "The estimated share of other uses.", *banded(mix, [10, 25, 40, 55])),
+        ("Confidence", sure, *banded(plots.confidence, [50, 65, 80, 95])),
+        (
+            "Mix of uses",
+            "The entropy of each parcel's shares.",
+            *banded(zones.mix, [10, 25, 40, 55]),
+        ),
         ("Given labels", "What the labels say.", zones.label, inks),
         (
             "Disagreement",

@@ -10,6 +10,7 @@ USUAL = {
     "industrial": "#55257a",
     "public": "#4a90e2",
     "green": "#6fb48a",
+    "transport": "#7d7466",
     "mixed": "#f0962e",
     "unknown": "#c9cdd4",
 }

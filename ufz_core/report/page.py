@@ -19,8 +19,8 @@ from ufz_core.zoning.evaluation.scores import confusion, reliability, representa
 
 Notes = Mapping[str, Mapping[str, Any]]
 LAYERS = {
-    "pois": "POIs", "roads": "Roads", "land_cover": "Land cover", "labels": "Labels",
-    "bikes": "Bike records",
+    "pois": "POIs", "roads": "Roads", "land_cover": "Land cover", "land_use": "Land use",
+    "labels": "Labels", "bikes": "Bike records",
 }  # fmt: skip
 _THEME_COLOURS = dict(
     zip(THEMES, ["#a8560b", "#117733", "#2f6fa3", "#882255", OTHERS[0]], strict=True)
@@ -57,7 +57,9 @@ def render(
         dates=_dates(tables, notes),
         colours=function_colours(tables),
         themes=_THEME_COLOURS,
-        atlas=atlas(tables, methods, basis=notes["zones"]["basis"]) | {"city": name},
+        atlas=atlas(tables, methods) | {"city": name},
+        trust=notes["plot_functions"],
+        methods_chart=len(tables["scores"]) and _svg(charts.methods, tables["scores"]),
         accuracy=_accuracy(tables),
         silhouettes=curves and _svg(charts.silhouettes, curves),
         rhythms=len(tables["cluster_rhythms"]) and _svg(charts.rhythms, tables["cluster_rhythms"]),
@@ -82,15 +84,18 @@ def _dates(tables: Tables, notes: Notes) -> list[str]:
 
 
 def _accuracy(tables: Tables) -> dict[str, Any] | None:
-    if tables["scores"].empty:
+    if "fused" not in set(tables["scores"].method):
         return None
     spatial = tables["scores"].query("split == 'spatial'").set_index("method")
-    judged = representative(tables["parcel_labels"])[1][["parcel_id"]].merge(tables["zones"])
+    judged = (
+        representative(tables["parcel_labels"])[1][["parcel_id"]]
+        .merge(tables["zones"])
+        .fillna({"confidence": 0})
+    )
     return {
         "fused": spatial.loc["fused"],
         "majority": spatial.loc["majority"],
         "methods": spatial.sort_values("kappa", ascending=False, kind="stable"),
-        "methods_chart": _svg(charts.methods, tables["scores"]),
         "confusion": confusion(judged.label, judged.predicted),
         "classes": tables["class_scores"].query("method == 'fused' and split == 'spatial'"),
         "calibration": _svg(

@@ -60,6 +60,7 @@ ROAD_CLASS = _names("highway fclass roadclass class roadtype type 道路等级 �
 ROAD_FLAGS = _names("roadflagsvalues roadflagsbetween tunnel bridge")
 COVER_CLASS = _names("cover landcover class fclass type category gridcode 类型 地类")
 LABEL = _names("label landuse function class use zoning category type 用地类型 用地性质 功能 类型")
+LAND_USE = _names("landuse use fclass class function zoning category type 用地类型 用地性质")
 PARCEL_ID = _names("parcelid blockid tazid geoid id")
 
 STATION = _names(
@@ -120,6 +121,6 @@ TRIP_ENDS = {
 KNOWN = frozenset().union(
     *(LON, LAT, GEOMETRY, LOCATION, POI_ID, NAME, CATEGORY, *CATEGORY_LEVELS, INFLUENCE),
     *(*CATEGORY_CODES.values(), ROAD_FLAGS),
-    *(ROAD_CLASS, COVER_CLASS, LABEL, PARCEL_ID, STATION, TIME, BIKES, DOCKS, CAPACITY),
+    *(ROAD_CLASS, COVER_CLASS, LABEL, LAND_USE, PARCEL_ID, STATION, TIME, BIKES, DOCKS, CAPACITY),
     *(names for end in TRIP_ENDS.values() for names in end.values()),
 )

@@ -1,10 +1,10 @@
-"""Labels: what the user knows to be true."""
+"""Labels: what the user knows to be true. And a reference, to compare the map with."""
 
 from geopandas import GeoDataFrame
 from pandas import DataFrame, Series
 
 from ufz_core.errors import NoData, UfzError
-from ufz_core.settings import LabelSource
+from ufz_core.settings import LabelSource, ReferenceSource
 from ufz_core.sources import columns, values
 from ufz_core.sources.account import Account, Layer
 from ufz_core.sources.areas import as_areas, read_classified
@@ -17,6 +17,7 @@ from ufz_core.spreadsheet import GUARD
 from ufz_core.tables import HARD, RANDOM
 
 _MAX_LABELS = 100
+_EXPORTED = ["function", "label", "predicted", "basis"]
 
 
 def read_labels(
@@ -29,8 +30,8 @@ def read_labels(
             raws = osm.labels(each.path, account)
         else:
             raws = read_classified(each, boundary, account)
-        parts += [_labels(raw, each) for raw in raws]
-    if not account.kept and "sample" in account.columns:
+        parts += [_labels(raw, each, is_correction=each is extra) for raw in raws]
+    if not account.kept and {"sample", "edits"} & set(account.columns):
         raise NoData(f"no label is filled in yet in {account.origin}")
     labels = as_areas(parts, account, source, "labels", keep_points=True).table
 
@@ -47,11 +48,44 @@ def read_labels(
     return Layer(labels, account)
 
 
-def _labels(raw: Raw, source: LabelSource) -> GeoDataFrame:
+def read_reference(source: ReferenceSource, boundary: GeoDataFrame) -> Layer:
+    """One row a polygon or point of an independent map. A label `a|b` is either of two classes."""
+    account, parts = Account(), []
+    for raw in read_classified(source, boundary, account):
+        fix = "Name it with column under [reference] in city.toml"
+        label = values.text(raw.need("label", columns.LABEL, source.column, fix=fix))
+        if source.classes:
+            options = label.str.split("|").explode()
+            named = classify(options, source.classes, file=raw.name, section="reference").dropna()
+            label = named.groupby(level=0).agg("|".join) if len(options) > len(label) else named
+        rows = DataFrame({"label": label}, raw.frame.index)
+        rows = account.drop(rows, rows.label.isna(), "no listed class", harmless=True)
+        parts.append(locate(raw, source, rows))
+    return as_areas(parts, account, source, "reference", keep_points=True)
+
+
+def _edits(exported: DataFrame, *, keep_labels: bool) -> Series:
+    """What a user has changed in an export of `zones` or `plot_zones`."""
+    function, label, predicted, basis = (values.text(exported[name]) for name in _EXPORTED)
+    was_labelled = basis == "label"
+    edited = function.where(
+        values.code(function) != values.code(label.where(was_labelled, predicted))
+    )
+    return edited.fillna(label if keep_labels else label.mask(was_labelled))
+
+
+def _labels(raw: Raw, source: LabelSource, *, is_correction: bool) -> GeoDataFrame:
     fix = "Name it with column under [labels] in city.toml"
-    cells = raw.need("label", columns.LABEL, source.column, fix=fix)
+    if not source.column and set(_EXPORTED) <= set(raw.frame):
+        cells, raw.account.columns["edits"] = (
+            _edits(raw.frame, keep_labels=not is_correction),
+            "function",
+        )
+    else:
+        cells = raw.need("label", columns.LABEL, source.column, fix=fix)
     folds = raw.find("fold", (), source.fold_column)
     rows = DataFrame({"label": values.text(cells).str.replace(GUARD, r"\1", regex=True)})
+    rows["correction"] = is_correction
     rows["fold"] = Series(dtype="str") if folds is None else values.code(folds)
     marks = raw.find("sample", ["sample"])  # as `ufz suggest` writes it
     rows["sample"] = Series(dtype="str") if marks is None else values.code(marks)
@@ -64,7 +98,7 @@ def _labels(raw: Raw, source: LabelSource) -> GeoDataFrame:
             rows, rows.label.isna(), "a class that is not listed", harmless=True
         )
     labels = locate(raw, source, rows)
-    # An answer is about one parcel, whichever outline it was drawn with.
+    # An answer is about one site, whichever outline it was drawn with.
     answers = labels["sample"].isin([RANDOM, HARD])
     labels.loc[answers, "geometry"] = labels[answers].representative_point()
     return labels

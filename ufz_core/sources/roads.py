@@ -1,4 +1,4 @@
-"""Roads from OSM, Geofabrik, Overture or any file of lines."""
+"""Roads, railways and rivers from OSM, Geofabrik, Overture or any file of lines."""
 
 import typing
 
@@ -20,6 +20,8 @@ from ufz_core.sources.paths import is_osm
 from ufz_core.sources.reader import Raw, read_source
 
 _ALSO_KNOWN_AS = {
+    "rail": "railway standard_gauge narrow_gauge broad_gauge",
+    "river": "canal",
     "link": "motorway_link trunk_link primary_link secondary_link tertiary_link",
     "unclassified": "road unknown",
     "residential": "living_street",
@@ -29,8 +31,9 @@ _ALSO_KNOWN_AS = {
 }
 CLASSES = {c: [c, *_ALSO_KNOWN_AS.get(c, "").split()] for c in typing.get_args(RoadClass)}
 _NO_ROADS = """proposed planned construction abandoned razed disused no platform corridor elevator
-raceway bus_stop bus_guideway rest_area services escape emergency_bay via_ferrata ladder ferry rail
-crossing traffic_island""".split()
+raceway bus_stop bus_guideway rest_area services escape emergency_bay via_ferrata ladder ferry
+tram subway light_rail monorail funicular crossing traffic_island""".split()
+BARRIERS = ["rail", "river"]  # they bound blocks, but are no roads
 _MISTAGGED = 0.01  # of the roads: anyone may write anything into OSM's `highway`
 
 
@@ -60,8 +63,9 @@ def _standard(raw: Raw, source: RoadSource) -> GeoDataFrame:
         rows["road_class"] = _classes(cells, source)
     if "subclass" in raw.frame:  # Overture
         rows.loc[raw.frame["subclass"] == "link", "road_class"] = "link"
-    if "subtype" in raw.frame:
-        other = raw.frame["subtype"].isin(["rail", "water"])
+    if "subtype" in raw.frame:  # Overture's ferries, and its railways of no stated kind
+        subtype = raw.frame["subtype"]
+        other = (subtype == "water") | ((subtype == "rail") & (rows.road_class != "rail"))
         rows = raw.account.drop(rows, other, "not a road", harmless=True)
     if cells is not None:
         rows = _without_unlisted(rows, cells, raw, source)

@@ -17,9 +17,10 @@ from scipy.special import pdtrc
 
 from ufz_core.activities import activity_names
 from ufz_core.errors import NoData
-from ufz_core.features.nearby import tally
+from ufz_core.features.survey import tally
+from ufz_core.parcels.plots import ORDINARY_BLOCK_M2
 from ufz_core.threads import one_thread
-from ufz_core.zoning.zones import UNKNOWN
+from ufz_core.uses import UNKNOWN
 
 _SHIFT, _STRONG_SHIFT = 0.2, 0.5  # of the new function's probability, or the old one's
 _CHANCE = 1e-3
@@ -46,7 +47,18 @@ def find_changes(zones: DataFrame, dumps: Iterable[tuple[str, DataFrame]]) -> Da
     if len(read) < 2:
         raise NoData("change takes two POI dumps, under a path with {date} in it")
     model = _model(zones, read[-1].counts)
-    return pd.concat(_between(old, new, zones, model) for old, new in pairwise(read))
+    changes = pd.concat(_between(old, new, zones, model) for old, new in pairwise(read))
+    return _as_mapped(changes.reset_index(drop=True), zones.set_index("parcel_id"))
+
+
+def _as_mapped(changes: DataFrame, zones: DataFrame) -> DataFrame:
+    """The map will give a changed block its new function, so the block changed from what the map
+    had. A larger parcel is too varied to go by its POIs, and counts only where the map agrees."""
+    mapped, area = (changes.parcel_id.map(zones[name]) for name in ("function", "area_m2"))
+    differs = mapped != changes.to_function
+    is_first = ~changes.parcel_id.duplicated()
+    changes["from_function"] = changes.from_function.mask(is_first & differs, mapped)
+    return changes[(area <= ORDINARY_BLOCK_M2) | ~differs]
 
 
 def transitions(changes: DataFrame, parcels: DataFrame) -> DataFrame:

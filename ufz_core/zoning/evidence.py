@@ -1,69 +1,112 @@
-"""Why a parcel is given its function, in words.
+"""Whether anything speaks for a plot's function, and what, in a planner's words."""
 
-A linear model is fitted to the predictions themselves, on the features that a reader can picture.
-A feature speaks for a parcel's function by its weight in that model times how far it stands out.
-"""
+from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
+import shapely
 from numpy import ndarray
 from pandas import DataFrame, Series
 
-from ufz_core.features.places import OF_TYPE
-from ufz_core.threads import one_thread
-from ufz_core.vectors import standardise
+from ufz_core.features.catalogue import ROADS, keys_of
+from ufz_core.uses import FUNCTION_OF_USE, FUNCTIONS
 
-_OBSCURE = (
-    f"{OF_TYPE}|corners|rectangularity|compactness|times as long|from a|variety|with .* POI|"
-    "around buildings|filled by|bike use|other|distance to|building size|largest|parcel "
-)
+_POI_M = 400  # how far a POI speaks among others
+_EDGE_POI_M, _EDGE_MAPPED_M = 60, 500  # and how far the last POI, building or way does
 _REASONS = 3
-_SHRINKAGE = 0.5
+_GROUNDS = {
+    "school": "school grounds", "campus": "a campus", "hospital": "hospital grounds",
+    "civic": "civic grounds", "park": "a park", "sport": "a sports ground",
+    "cemetery": "a cemetery", "allotments": "allotments", "forest": "woodland", "farm": "farmland",
+    "airport": "an airport", "port": "a port",
+}  # fmt: skip
 
 
-@one_thread
-def explain(features: DataFrame, predictions: DataFrame) -> tuple[Series, dict[str, float]]:
-    """Each predicted parcel's strongest reasons, and each feature's share of all the weight."""
-    readable = features.loc[predictions.parcel_id, ~features.columns.str.contains(_OBSCURE)]
-    readable = readable.loc[:, readable.nunique() > 1]
-    if readable.empty:
-        return Series(dtype="str"), {}
-    values, standing = readable.to_numpy(), standardise(readable.to_numpy())
-    probabilities = np.stack(predictions.probabilities.to_numpy())
-    gram = standing.T @ standing / len(standing) + _SHRINKAGE * np.eye(standing.shape[1])
-    weights = np.linalg.solve(gram, standing.T @ probabilities / len(standing))
-    support = standing * weights.T[probabilities.argmax(axis=1)]
-    support[standing < 0] /= 2  # what is there tells a reader more than what is not
+def has_evidence(features: DataFrame, points: ndarray, pois: ndarray) -> ndarray:
+    """Whether the ground is mapped itself, or lies where the data was collected.
 
-    reasons, rows, topics = [], np.arange(len(support)), _topics(readable.columns)
-    for _ in range(_REASONS):
-        best = support.argmax(axis=1)
-        found = (
-            readable.columns[best],
-            values[rows, best],
-            standing[rows, best],
-            support[rows, best],
+    Among mapped buildings or roads, even empty land tells something. POIs alone speak only for the
+    land near them, and nothing speaks for the land beyond the last one.
+    """
+    own_ground = [key for key in keys_of("land_use", "cover") if key.startswith(("in_", "on_"))]
+    is_mapped = (features[own_ground] > 0).any(axis=1) | (features.to_rail < 20)
+    is_near = (features.to_poi < _EDGE_POI_M) | (features.to_building < _EDGE_MAPPED_M)
+    # Where ways are mapped and no building is, the land is open rather than unsurveyed.
+    is_near |= features.to_building.notna() & (
+        features[[f"to_{road}" for road in ROADS]].min(axis=1) < _EDGE_MAPPED_M
+    )
+    signs = np.r_[pois, shapely.get_coordinates(points[features.to_building < _EDGE_POI_M])]
+    surveyed = shapely.convex_hull(
+        shapely.linestrings(np.r_[signs, signs]) if len(signs) else shapely.Point()
+    )
+    shapely.prepare(surveyed)
+    is_told = (features.to_poi < _POI_M) | features[["to_building", "to_street"]].notna().any(
+        axis=1
+    )
+    return (is_mapped | is_near | (shapely.intersects(surveyed, points) & is_told)).to_numpy()
+
+
+def reasons(features: DataFrame, predicted: ndarray) -> Series:
+    """Up to three facts about each plot that speak for its function. A class of the user's own
+    gets the first facts that hold."""
+    function = Series(predicted).str.casefold()
+    is_own = ~function.isin(FUNCTIONS).to_numpy()
+    is_for = {name: (function == name).to_numpy() | is_own for name in FUNCTIONS}
+    facts = list(_facts(features))
+    holds = np.column_stack([fact.to_numpy() & is_for[name] for name, _, fact in facts])
+    holds &= holds.cumsum(axis=1) <= _REASONS
+    phrases = np.array([phrase for _, phrase, _ in facts])
+    kind, _ = Series(np.packbits(holds, axis=1).tolist()).map(bytes).factorize()
+    texts = ["; ".join(phrases[row]) for row in holds[np.unique(kind, return_index=True)[1]]]
+    return (
+        Series([text or "it resembles its surroundings" for text in texts])
+        .take(kind)
+        .set_axis(features.index)
+    )
+
+
+def _facts(plot: DataFrame) -> Iterator[tuple[str, str, Series]]:
+    """Each fact's function, its wording, and where it holds. The strongest come first."""
+    for use, function in FUNCTION_OF_USE.items():
+        yield function, f"mapped as {_GROUNDS.get(use, f'{use} land')}", plot[f"in_{use}"] > 0
+    for function in FUNCTIONS:
+        kind = "farm or garden" if function == "green" else function
+        yield function, f"buildings mapped as {kind}", plot[f"tagged_{function}_here"] > 0.4
+
+    houses = plot.cottage_coverage_near + plot.house_coverage_near
+    sheds = plot.hall_coverage_near + plot.vast_coverage_near + plot.large_coverage_near > 0.08
+    is_open = (plot.coverage_near < 0.02) & (plot.to_building > 15)
+    shops = plot.retail_pois_near + plot.food_pois_near
+    yield from [
+        ("public", "a hospital here", plot.to_hospital_in_parcel < 150),
+        ("public", "a school or college here", plot.to_education_in_parcel < 150),
+        ("public", "a place of worship here", plot.to_worship_in_parcel < 60),
+        ("public", "government or community buildings", plot.to_civic_in_parcel < 80),
+        ("public", "a museum or theatre nearby", plot.to_culture < 60),
+        ("transport", "on or beside railway tracks", plot.to_rail < 30),
+        ("industrial", "large sheds beside a railway", sheds & (plot.to_rail < 200)),
+        ("industrial", "large sheds", sheds & ~(plot.to_rail < 200) & (plot.pois_near < 3)),
+        ("industrial", "works or warehouses nearby", plot.to_industry < 150),
+        ("industrial", "garages and car dealers nearby", plot.to_automotive < 100),
+        ("commercial", "many shops and restaurants", shops > 3),
+        ("commercial", "shops or restaurants nearby", shops.between(0.3, 3)),
+        ("commercial", "offices nearby", plot.office_pois_near > 1),
+        ("commercial", "a hotel here", plot.to_lodging < 60),
+        ("commercial", "large buildings on a main road", sheds & (plot.to_main_road < 120)),
+        ("green", "under trees", plot.on_trees > 0),
+        ("green", "under grass", plot.on_grass > 0),
+        ("green", "a park or sports ground here", plot.to_park_in_parcel < 200),
+        ("green", "open land with next to no buildings", is_open),
+        ("green", "footpaths but no streets", (plot.path_length_near > 80) & (plot.to_street > 60)),
+        ("green", "far from any shop or service", plot.to_poi > 250),
+        ("residential", "mostly houses", (houses > 0.04) & (houses > plot.coverage_near / 2)),
+        ("residential", "buildings the size of blocks of flats", plot.block_coverage_near > 0.06),
+        ("residential", "housing estates or flats nearby", plot.to_housing < 120),
+        ("residential", "on residential streets", plot.street_length_near > 60),
+        ("residential", "few shops or works", (shops < 1) & (plot.to_industry > 150)),
+    ]
+    for function in FUNCTIONS:
+        yield (
+            function,
+            f"beside mapped {function} land",
+            plot[f"{function}_land_near"].between(0.3, 0.99) & (plot.site_area == 0),
         )
-        reasons.append(map(_phrase, *found))
-        support[topics == topics[best, None]] = 0
-    texts = ["; ".join(filter(None, phrases)) or None for phrases in zip(*reasons, strict=True)]
-    weight = Series(abs(weights).sum(axis=1), readable.columns)
-    importance = (weight / max(weight.sum(), 1e-12)).nlargest(15).round(4).to_dict()
-    return Series(texts, readable.index, dtype="str"), importance
-
-
-def _topics(names: pd.Index) -> ndarray:
-    """Features that say much the same, such as all those on food, or on building sizes."""
-    plain = names.str.replace(r" among POIs| within \d+ m", "", regex=True)
-    plain = plain.str.replace(r".*(m²|wide)$", "size", regex=True)
-    plain = plain.str.replace(r"^buildings? (count|per|coverage).*", "built", regex=True)
-    plain = plain.str.replace(r"^(POI|addresses)(?!.* for ).*", "POIs", regex=True)
-    return pd.factorize(plain.str.split().str[-1])[0]
-
-
-def _phrase(name: str, value: float, standing: float, support: float) -> str:
-    if support <= 0:
-        return ""
-    is_share = name.startswith(("share", "frontage")) or name.endswith("coverage")
-    figure = f"{value:.0%}" if is_share else f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
-    return f"{'high' if standing > 0 else 'low'} {name} ({figure})"

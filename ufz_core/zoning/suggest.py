@@ -1,56 +1,88 @@
-"""Which parcels to label next: doubtful ones unlike each other, and a random sample to score on."""
+"""Which sites to label next: doubtful ones unlike each other, and a random sample to score on."""
 
 import numpy as np
 from geopandas import GeoDataFrame
 from numpy import ndarray
-from pandas import DataFrame
+from pandas import DataFrame, Index
 
 from ufz_core.errors import NoData
+from ufz_core.features.describe import standardised
+from ufz_core.geometry import to_metric, union_by
 from ufz_core.tables import HARD, RANDOM
 from ufz_core.threads import one_thread
-from ufz_core.zoning.models.stack import rbf_kernel
+from ufz_core.uses import UNKNOWN
+from ufz_core.zoning.models.kernel import rbf_kernel
+from ufz_core.zoning.predictions import Predictions, pooled
 
 MOST = 300
 _RANDOM_OF_TEN = (2, 5, 8)  # so that the list holds a random sample wherever it is cut
 _CANDIDATES = 1_500
+_OWN_LAND = 3.0  # an answer settles its own site, and only informs those like it
 
 
 @one_thread
 def suggest(
-    zones: GeoDataFrame, embedding: DataFrame, predictions: DataFrame, *, seed: int = 0
+    plots: GeoDataFrame, functions: Predictions, features: DataFrame, *, seed: int = 0
 ) -> GeoDataFrame:
-    """Unlabelled parcels, the most useful first. `embedding` has a row for each of `zones`."""
-    labelled = zones.label.notna().to_numpy()
-    if labelled.all():
-        raise NoData("every parcel has a label")
-    is_random = np.isin(np.arange(min(MOST, (~labelled).sum())) % 10, _RANDOM_OF_TEN)
-    lot = np.random.default_rng([seed, len(zones)]).permutation(len(zones))
-    chosen = np.empty(len(is_random), dtype=int)
-    chosen[is_random], others = np.split(lot[~labelled[lot]], [is_random.sum()])
-
-    margins = predictions.set_index("parcel_id").probabilities.map(
-        lambda p: np.ptp(np.sort(p)[-2:])
+    """Unlabelled sites that show something to judge by, the most useful first."""
+    rows = functions.plots
+    state = DataFrame(
+        {
+            "doubt": 1 - rows.confidence.fillna(1),
+            "blank": rows.predicted == UNKNOWN,
+            "labelled": rows.label.notna(),
+        }
     )
-    doubt = 1 - zones.parcel_id.map(margins).fillna(1).to_numpy(float)
-    doubt *= (2 * zones.area_m2 / zones.area_m2.median()).clip(upper=1).to_numpy()  # slivers wait
-    candidates = others[np.argsort(-doubt[others], kind="stable")[:_CANDIDATES]]
-    known = lot[labelled[lot]][:_CANDIDATES]
-    picks = _spread(embedding.to_numpy(), candidates, known, doubt**2, (~is_random).sum())
-    chosen[~is_random] = picks
-    return zones.iloc[chosen].assign(sample=np.where(is_random, RANDOM, HARD))
+    sites = pooled(state, rows, "site_id").join(
+        rows.groupby("site_id").agg({"area_m2": "sum", "parcel_id": "first"})
+    )
+    free = np.flatnonzero((sites.labelled < 0.5) & (sites.blank < 0.5))
+    if not len(free):
+        raise NoData("every site has a label, or shows nothing to judge by")
+    random, area = np.random.default_rng([seed, len(sites)]), sites.area_m2.to_numpy()
+    is_random = np.isin(np.arange(min(MOST, len(free))) % 10, _RANDOM_OF_TEN)
+    chosen = np.empty(len(is_random), dtype=int)
+    chosen[is_random], others = np.split(_drawn(free, area, random), [is_random.sum()])
+
+    # The land that is probably wrong, for which the candidates stand as a sample.
+    wrong = area * sites.doubt.to_numpy() ** 2 + 1e-9
+    candidates = _drawn(others, wrong, random)[:_CANDIDATES]
+    labelled = random.permutation(np.flatnonzero(sites.labelled >= 0.5))[:_CANDIDATES]
+    vectors = pooled(standardised(features), rows, "site_id").to_numpy()
+    own = wrong[candidates] / wrong[others].sum()
+    chosen[~is_random] = candidates[
+        _most_informative(vectors[candidates], vectors[labelled], own, (~is_random).sum())
+    ]
+
+    picked, plots = sites.iloc[chosen].reset_index(), to_metric(plots)
+    site = Index(picked.site_id).get_indexer(plots.site_id)
+    shapes = union_by(
+        plots.geometry.to_numpy()[site >= 0], site[site >= 0], len(picked), robust=True
+    )
+    return GeoDataFrame(
+        picked.assign(sample=np.where(is_random, RANDOM, HARD)), geometry=shapes, crs=plots.crs
+    )
 
 
-def _spread(
-    vectors: ndarray, candidates: ndarray, known: ndarray, doubt: ndarray, count: int
-) -> ndarray:
-    """One after another, the candidate most like the doubtful ones that nothing yet resembles."""
-    kernel = rbf_kernel(vectors[candidates], vectors[np.r_[candidates, known]], width=1).T.copy()
-    alike, to_known = np.split(kernel, [len(candidates)])
-    covered, weights = to_known.max(axis=0, initial=0), doubt[candidates].astype(kernel.dtype)
+def _drawn(sites: ndarray, weights: ndarray, random: np.random.Generator) -> ndarray:
+    """In a random order in which the heavier come sooner (Efraimidis and Spirakis 2006)."""
+    return sites[np.argsort(random.exponential(size=len(sites)) / weights[sites], kind="stable")]
+
+
+def _most_informative(candidates: ndarray, labelled: ndarray, own: ndarray, count: int) -> ndarray:
+    """Greedy facility location: each pick is the candidate that best stands for the doubtful land
+    that no label or earlier pick stands for yet."""
+    variance = float(candidates.var(axis=0).sum())
+    kernel = rbf_kernel(candidates, np.r_[candidates, labelled], variance=variance).T.copy()
+    alike, to_labelled = np.split(kernel, [len(candidates)])
+    covered, weights = (
+        to_labelled.max(axis=0, initial=0),
+        np.maximum(own, 1 / len(own)).astype(kernel.dtype),
+    )
     picks: list[int] = []
     for _ in range(count):
-        gains = np.maximum(alike, covered) @ weights
+        gains = np.maximum(alike, covered) @ weights + _OWN_LAND * own
         gains[picks] = -1
         picks.append(gains.argmax())
         covered = np.maximum(covered, alike[picks[-1]])
-    return candidates[picks]
+    return np.array(picks, dtype=int)

@@ -6,13 +6,16 @@ import pandas as pd
 from geopandas import GeoDataFrame
 from pandas import DataFrame
 
+from ufz_core import tables
 from ufz_core.city import City
 from ufz_core.errors import NoData
 from ufz_core.parcels.contents import assign_pois
 from ufz_core.sources.glossary import read_additions
 from ufz_core.zoning import change
+from ufz_core.zoning.plot_zones import most_land
+from ufz_core.zoning.predictions import StoredPredictions
 from ufz_dagster.engine.graph import city_asset, replay
-from ufz_dagster.warehouse.archive import History, Review
+from ufz_dagster.warehouse.archive import History, Review, content_hash
 from ufz_dagster.warehouse.store import Stamp, Stored
 
 
@@ -36,43 +39,52 @@ def dumps(city: City, history: History, pois: GeoDataFrame) -> DataFrame:
 
 
 @city_asset(group="history", needs=["dumps"])
-def zone_history(
-    history: History, stamps: dict[str, Stamp], dumps: DataFrame, zones: GeoDataFrame
-) -> GeoDataFrame:
+def zone_history(history: History, dumps: DataFrame, zones: GeoDataFrame) -> GeoDataFrame:
     """One row per dump and parcel: its function when that dump was the newest.
 
     A dump that arrived late is given the zones that it yields with today's other layers.
     """
-    tables = []
+    unchanged = Stored(tables.empty("zone_changes"), Stamp(""))
+    rows = []
     for dump, is_current in dumps[dumps.pois > 0][["dump", "current"]].to_numpy():
         pois, kept = history.load("pois", dump), history.load("zones", dump)
         assert pois is not None
         about = {"pois": pois.stamp.fingerprint}
         if not kept or kept.stamp.notes != about or is_current:
-            kept = Stored(zones, stamps["zones"])
+            table = zones
             if not is_current:
-                kept = replay("zones", history.city, history.warehouse, pois=pois)
-            history.keep(
-                "zones", dump, Stored(kept.content, Stamp(kept.stamp.fingerprint, {}, about))
+                replaced = {"pois": pois, "zone_changes": unchanged}
+                table = replay("zones", history.city, history.warehouse, **replaced).content
+            kept = Stored(
+                table,
+                Stamp(content_hash(table[["parcel_id", "function", "confidence"]]), {}, about),
             )
-        tables.append(
-            kept.content.assign(dump=dump, revision=len(history.revisions("zones", dump)))
-        )
-    return pd.concat(tables)
+            history.keep("zones", dump, kept)
+        rows.append(kept.content.assign(dump=dump, revision=len(history.revisions("zones", dump))))
+    return pd.concat(rows)
 
 
 @city_asset(group="history", needs=["dumps"], settings=["activities", "categories"])
 def zone_changes(
-    city: City, history: History, dumps: DataFrame, zones: GeoDataFrame, boundary: GeoDataFrame
+    city: City,
+    history: History,
+    dumps: DataFrame,
+    parcels: GeoDataFrame,
+    plot_predictions: StoredPredictions,
+    boundary: GeoDataFrame,
 ) -> DataFrame:
     """One row per parcel whose function changed from one dump to the next."""
     additions = read_additions(city.categories, city.activities)
     placed = (
-        (dump, assign_pois(zones, pois.content, boundary, additions))
+        (dump, assign_pois(parcels, pois.content, boundary, additions))
         for dump in dumps.dump
         if (pois := history.load("pois", dump)) and pois.stamp.notes["cleaning"] == history.cleaning
     )
-    return change.find_changes(zones, placed)
+    plots = plot_predictions.plots
+    functions = most_land(
+        plots.assign(function=plots.label.fillna(plots.predicted)), ["parcel_id"], "function"
+    )
+    return change.find_changes(parcels.join(functions, on="parcel_id"), placed)
 
 
 @city_asset(group="history", needs=["zone_changes"])

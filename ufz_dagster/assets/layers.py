@@ -14,7 +14,8 @@ from ufz_core.sources.account import Layer
 from ufz_core.sources.bikes import read_bikes
 from ufz_core.sources.cover import read_land_cover
 from ufz_core.sources.glossary import list_categories, read_additions
-from ufz_core.sources.labels import read_labels
+from ufz_core.sources.labels import read_labels, read_reference
+from ufz_core.sources.land_use import read_land_use
 from ufz_core.sources.locate import require_overlap
 from ufz_core.sources.pois import read_pois
 from ufz_core.sources.roads import read_roads
@@ -86,6 +87,20 @@ def land_cover(city: City, boundary: GeoDataFrame) -> Noted:
     labelled = city.labelled_by_osm
     layer = read_land_cover(city.land_cover, boundary, city.buildings, labelled_by_osm=labelled)
     return accounted(layer, source)
+
+
+@city_asset(group="layers", settings=["mapped_use"], checks=[on_the_globe])
+def land_use(city: City, boundary: GeoDataFrame) -> Noted:
+    """One row per polygon whose use is already mapped."""
+    source = _given(city.mapped_use, "mapped land use")
+    return accounted(read_land_use(source, boundary), source, boundary)
+
+
+@city_asset(group="layers", settings=["reference"], checks=[on_the_globe])
+def reference(city: City, boundary: GeoDataFrame) -> Noted:
+    """One row per polygon or point of an independent map, which is never trained on."""
+    source = _given(city.reference, "reference")
+    return accounted(read_reference(source, boundary), source, boundary)
 
 
 @city_asset(group="layers", settings=["labels", "extra_labels"], checks=[on_the_globe])

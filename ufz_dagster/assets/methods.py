@@ -6,17 +6,17 @@ from pandas import DataFrame
 from ufz_core import tables
 from ufz_core.city import City
 from ufz_core.embeddings import dmr as dmr_model
-from ufz_core.embeddings import fused as fused_model
 from ufz_core.embeddings import lda as lda_model
 from ufz_core.embeddings import rang as rang_model
 from ufz_core.embeddings import tfidf as tfidf_model
 from ufz_core.embeddings.word2vec import parcel_means
-from ufz_core.geometry import centres_of
+from ufz_core.features.describe import standardised
 from ufz_core.tables import Noted
 from ufz_core.vectors import Features, named
 from ufz_core.zoning.evaluation.protocols import RANG_FOREST
 from ufz_core.zoning.models.classify import cross_predict
 from ufz_core.zoning.models.forest import Forest
+from ufz_core.zoning.predictions import pooled
 from ufz_dagster.assets.corpora import TYPES
 from ufz_dagster.engine.graph import city_asset
 from ufz_dagster.engine.registry import method
@@ -80,7 +80,7 @@ def rang(rang_indices: DataFrame) -> Noted:
     return rang_model.embed(rang_indices)
 
 
-@method(needs=["fused_features"], own_classifier=True)
-def fused(parcels: GeoDataFrame, fused_features: Features) -> Noted:
-    """One row per parcel: every layer's features and those of its neighbourhood, on one scale."""
-    return named(fused_model.embed(fused_features, centres_of(parcels)))
+@method(own_classifier=True)
+def fused(plots: DataFrame, plot_features: Features) -> Noted:
+    """One row per parcel: the mean of its plots' features, on one scale. It has seen no label."""
+    return named(pooled(standardised(plot_features.dropna(axis=1, how="all")), plots))

@@ -5,10 +5,12 @@ from pandas import DataFrame
 
 from ufz_core.checks import distinct_ids, no_overlaps, valid_shapes
 from ufz_core.city import City
+from ufz_core.errors import NoData
 from ufz_core.parcels import labels as labelling
 from ufz_core.parcels.contents import assign_pois
 from ufz_core.parcels.delineate import delineate
 from ufz_core.parcels.own import mend_parcels
+from ufz_core.parcels.plots import make_plots
 from ufz_core.sources.glossary import read_additions
 from ufz_core.sources.outlines import read_parcels
 from ufz_core.tables import Noted
@@ -36,10 +38,32 @@ def parcel_pois(
     return Noted(placed, {"pois_in_no_parcel": len(pois) - int(placed.parcel_id.count())})
 
 
+@city_asset(group="parcels")
+def plots(
+    parcels: GeoDataFrame, land_use: GeoDataFrame, land_cover: GeoDataFrame, roads: GeoDataFrame
+) -> GeoDataFrame:
+    """One row per piece of a parcel. Together they tile it."""
+    return make_plots(parcels, land_use, land_cover, roads)
+
+
 @city_asset(group="parcels", needs=["labels"])
-def label_shares(parcels: GeoDataFrame, labels: GeoDataFrame, boundary: GeoDataFrame) -> DataFrame:
-    """One row per parcel and label that covers some of it."""
-    return labelling.label_shares(parcels, labels, boundary)
+def labelled_ground(
+    parcels: GeoDataFrame, plots: GeoDataFrame, labels: GeoDataFrame, boundary: GeoDataFrame
+) -> Noted:
+    """One row per parcel and label: the ground that the user's labels set."""
+    return labelling.labelled_ground(parcels, plots, labels, boundary)
+
+
+@city_asset(group="parcels", settings=["has_labels"])
+def label_shares(
+    city: City, parcels: GeoDataFrame, labelled_ground: GeoDataFrame, land_use: GeoDataFrame
+) -> DataFrame:
+    """One row per parcel and label that covers some of it. Without labels, mapped use stands in."""
+    if city.has_labels:
+        return labelling.label_shares(parcels, labelled_ground)
+    if land_use.empty:
+        raise NoData("the city has no labels and no mapped land use")
+    return labelling.label_shares(parcels, labelling.mapped_ground(parcels, land_use))
 
 
 @city_asset(group="parcels", needs=["label_shares"])

@@ -10,7 +10,8 @@ from ufz_dagster.engine.graph import city_asset, users_tables
 from ufz_dagster.engine.registry import each_method
 
 _SHOWN = """
-pois roads land_cover labels bikes parcel_pois parcel_labels zones zone_probabilities scores
+pois roads land_cover land_use labels bikes plot_zones plot_functions reference_scores
+reference_confusion parcel_pois parcel_labels zones zone_probabilities scores
 class_scores fused_similar suggestions dumps zone_changes zone_transitions cluster_words
 bike_rhythms cluster_rhythms type_map
 """.split()

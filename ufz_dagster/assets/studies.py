@@ -11,7 +11,7 @@ from ufz_core.vectors import Features
 from ufz_core.zoning.evaluation import study
 from ufz_core.zoning.evaluation.folds import outside_buffer
 from ufz_core.zoning.evaluation.protocols import BUFFER_M, Protocols
-from ufz_core.zoning.models import fused
+from ufz_core.zoning.predictions import PlotModel, by_parcel
 from ufz_dagster.assets.corpora import TYPES
 from ufz_dagster.engine.graph import DECLARED, city_asset
 from ufz_dagster.engine.registry import each_method
@@ -102,11 +102,13 @@ def rang_study(city: City, rang_embedding: Features, parcel_labels: DataFrame) -
     return _protocols(city, parcel_labels).rang(rang_embedding)
 
 
-@city_asset(group=STUDY, parents=_EMBEDDINGS, needs=["folds"], settings=["seed"])
+@city_asset(group=STUDY, parents=_EMBEDDINGS, needs=["folds"], settings=["seed", "has_labels"])
 def same_classifier_study(
     city: City, parcels: DataFrame, parcel_labels: DataFrame, folds: DataFrame, **vectors: DataFrame
 ) -> DataFrame:
     """One row per method and measure, with one and the same forest on every method's features."""
+    if not city.has_labels:
+        del vectors["fused"]  # it has read the land use that it would be scored on
     predictions = Protocols(parcel_labels, city.seed).one_forest(vectors, parcels, folds)
     return study.scored(predictions, parcel_labels)
 
@@ -114,21 +116,29 @@ def same_classifier_study(
 @city_asset(group=STUDY, parents=_EMBEDDINGS, needs=["folds"], settings=["seed"])
 def buffer_study(
     city: City,
-    fused_embedding: Features,
     parcels: GeoDataFrame,
     parcel_labels: DataFrame,
-    label_shares: DataFrame,
     folds: DataFrame,
+    plots: GeoDataFrame,
+    plot_features: Features,
+    type_features: Features,
+    plot_priors: Features,
+    labelled_ground: GeoDataFrame,
     **vectors: DataFrame,
 ) -> DataFrame:
     """One row per method and measure, with no training parcel within 500 m of a held-out one."""
-    may_train = partial(outside_buffer, centres_of(parcels), buffer_m=BUFFER_M)
-    del vectors["fused"]
-    predictions = Protocols(parcel_labels, city.seed).one_forest(vectors, parcels, folds, may_train)
-    spatial = folds[folds.split == "spatial"]
-    predictions["fused"], _ = fused.cross_predict(
-        fused_embedding, parcel_labels, label_shares, spatial, seed=city.seed, may_train=may_train
+    by_parcels, by_plots = (
+        partial(outside_buffer, centres_of(units), buffer_m=BUFFER_M) for units in (parcels, plots)
     )
+    del vectors["fused"]
+    predictions = Protocols(parcel_labels, city.seed).one_forest(
+        vectors, parcels, folds, by_parcels
+    )
+    if len(labelled_ground):
+        model = PlotModel(plots, plot_features, type_features, plot_priors, DataFrame(), city.seed)
+        predictions["fused"] = by_parcel(
+            model.predict(labelled_ground, folds[folds.split == "spatial"], by_plots)
+        )
     return study.scored(predictions, parcel_labels)
 
 

@@ -10,7 +10,7 @@ from ufz_core.city import City
 from ufz_core.errors import UfzError
 from ufz_core.parcels.delineate import require_city_extent
 from ufz_core.sources.glossary import unknown_categories
-from ufz_core.zoning.zones import MODEL, UNKNOWN
+from ufz_core.zoning.predictions import MODEL
 from ufz_dagster.assets import STEPS
 from ufz_dagster.engine.steps import EMPTY_BECAUSE
 from ufz_dagster.runner import Outcome
@@ -95,6 +95,8 @@ def _losses(city: str, warehouse: Warehouse, names: list[str]) -> Iterator[str]:
             yield f"  {name} lost {sum(lost.values()):,} of {notes['rows_read']:,} rows: {reasons}"
         if gaps := notes.get("gaps"):
             yield f"  {name} skipped {len(gaps):,} of its files, such as {gaps[0]}"
+        if unused := notes.get("labels_unused"):
+            yield f"  {unused:,} labels changed nothing: they lie in no parcel, or are overruled"
         for things in ("POIs", "buildings"):
             if count := notes.get(f"{things.lower()}_in_no_parcel"):
                 yield f"  {count:,} {things} lie in no parcel"
@@ -107,13 +109,11 @@ def summarise(outcome: Outcome, warehouse: Warehouse, names: list[str]) -> Itera
     yield f"{city}: {done if outcome.built else 'up to date'}"
     if outcome.built:
         yield from _losses(city, warehouse, names)
-    if outcome.built and "zones" in names:
-        zones, stamp = warehouse.load("zones", city)
-        functions = zones.function.value_counts()
-        listed = ", ".join(f"{name} {count:,}" for name, count in functions.head(8).items())
-        yield f"  {len(zones):,} parcels: {listed}"
-        if stamp.notes["basis"] != MODEL and (zones.predicted != UNKNOWN).any():
-            yield f"  named by {stamp.notes['basis']}; `ufz suggest {city} FILE` starts on labels"
+    if outcome.built and "plot_zones" in names:
+        yield from _map(city, warehouse)
+    if outcome.built and "reference_scores" in names:
+        for row in warehouse.read("reference_scores", city).itertuples():
+            yield f"  against the reference: {row.accuracy:.0%} of the land, kappa {row.kappa:.2f}"
     if outcome.built and "scores" in names:
         yield _score(*warehouse.load("scores", city))
     if "dumps" in names:
@@ -132,13 +132,24 @@ def held_back(city: str, warehouse: Warehouse) -> list[str]:
     return [f"  {reason}" for reason in warehouse.read("dumps", city).held_back.dropna()]
 
 
+def _map(city: str, warehouse: Warehouse) -> Iterator[str]:
+    zones, stamp = warehouse.read("plot_zones", city), warehouse.stamp("plot_functions", city)
+    shares = (zones.groupby("function").area_m2.sum() / zones.area_m2.sum()).nlargest(8)
+    listed = ", ".join(f"{name} {share:.0%}" for name, share in shares.items())
+    yield f"  {zones.parcel_id.nunique():,} parcels, {zones.area_m2.sum() / 1e6:,.1f} km²: {listed}"
+    if stamp and (expected := stamp.notes["expected_accuracy"]):
+        yield f"  expect about {expected:.0%} of the predicted land to be right"
+    if stamp and stamp.notes["basis"] != MODEL:
+        yield f"  `ufz suggest {city} FILE` starts on labels, which make it better"
+
+
 def _score(scores: DataFrame, stamp: Stamp) -> str:
     if scores.empty:
         return f"  no scores: {stamp.notes[EMPTY_BECAUSE]}"
     spatial = scores[scores.split == "spatial"].set_index("method")
-    fused = spatial.loc["fused"]
+    name = "fused" if "fused" in spatial.index else spatial.kappa.idxmax()
+    best = spatial.loc[name]
     return (
-        f"  {fused.measures}: {fused.accuracy:.2f}, kappa {fused.kappa:.2f} (spatial folds, "
-        f"{fused['sample']}; majority {spatial.accuracy['majority']:.2f}; "
-        f"{fused.labelled_share:.0%} of parcels labelled)"
+        f"  {best.measures}, {name}: {best.area_accuracy:.2f} by area, kappa {best.kappa:.2f} by "
+        f"parcel (spatial folds, {best['sample']}; {best.labelled_share:.0%} of parcels labelled)"
     )

@@ -44,7 +44,7 @@ def city_asset(
     is a function, it is called once every plugin has been imported. A parameter annotated as
     `Annotated[T, read]` takes `read(table, notes)` instead.
 
-    `city` takes the declared `settings`, `notes` and `stamps` those of the parents, `history` the
+    `city` takes the declared `settings`, `notes` those of the parents, `history` the
     city's archive, and `source_cities` the `learns_from` tables of each city under `learn_from`.
     A check takes the result as `table`, and any of these.
 

@@ -22,7 +22,7 @@ Check = Callable[..., str | None]
 Reader = Callable[[Any, dict[str, Any]], Any]  # from a table and its notes to an argument
 EMPTY_BECAUSE = "empty_because"
 STUDY = "study"
-CONTEXT = ("city", "notes", "stamps", "history", "source_cities")  # parameters that are no tables
+CONTEXT = ("city", "notes", "history", "source_cities")  # parameters that are no tables
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,6 @@ class Step:
             given[parameter] = read(given[parameter], parents[self.parents[parameter]].stamp.notes)
         return given | {
             "city": _DeclaredSettings(self, city),
-            "stamps": {name: parent.stamp for name, parent in parents.items()},
             "notes": {name: parent.stamp.notes for name, parent in parents.items()},
             "history": History(warehouse, city),
             "source_cities": (

@@ -12,6 +12,7 @@ from ufz_dagster.warehouse.store import REPORT, Stored
 
 _FIGURES = {  # by name, since importing matplotlib takes a second
     "parcels": "picture:sketch",
+    "plot_zones": "picture:sketch",
     "zones": "picture:sketch",
     "scores": "charts:methods",
     "cluster_rhythms": "charts:rhythms",

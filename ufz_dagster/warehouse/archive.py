@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, TypedDict
 
 from geopandas import GeoDataFrame
+from pandas import DataFrame
 from pandas.util import hash_pandas_object
 
 from ufz_core import tables
@@ -76,8 +77,7 @@ class History:
 
     def stamped(self, pois: GeoDataFrame, dump: str) -> Stored:
         rows = pois.filter(like="category").assign(x=pois.geometry.x, y=pois.geometry.y)
-        content = fingerprint(int(hash_pandas_object(rows, index=False).sum()))
-        return Stored(pois, Stamp(content, notes=dict(self.origin(dump))))
+        return Stored(pois, Stamp(content_hash(rows), notes=dict(self.origin(dump))))
 
     def read(self, source: PoiSource) -> GeoDataFrame:
         try:
@@ -126,6 +126,11 @@ class History:
         else:
             reason = why_oldest_held_back(_as_dump(read), current, self.city.accept_dumps)
         return Review(dump, kept if reason else read, reason)
+
+
+def content_hash(rows: DataFrame) -> str:
+    """The same for the same rows in any order."""
+    return fingerprint(int(hash_pandas_object(rows, index=False).sum()))
 
 
 def _as_dump(pois: Stored) -> Dump:

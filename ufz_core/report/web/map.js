@@ -36,6 +36,8 @@ const plot = Bokeh.Plotting.figure({
 });
 plot.toolbar.active_scroll = wheel;
 plot.patches(xs, ys, { source: source(paths(atlas.water)), color: atlas.inks.water, line_color: null });
+const plots = source({ ...paths(atlas.plots), fill: atlas.plots.map(() => atlas.inks.blank) });
+plot.patches(xs, ys, { source: plots, fill_color: { field: "fill" }, line_color: null });
 const drawn = plot.patches(xs, ys, { source: parcels, fill_color: { field: "fill" }, line_color: null });
 drawn.selection_glyph = drawn.nonselection_glyph = drawn.muted_glyph = null;
 plot.multi_line(xs, ys, { source: source(paths(atlas.roads)), color: atlas.inks.road, line_width: 0.9 });
@@ -72,7 +74,12 @@ function goTo(parcel) {
 const showWhole = () => fit(0, 0, ...atlas.size, 1.04);
 const chosen = () => parcels.selected.indices[0];
 const whenChosen = (react) => parcels.selected.properties.indices.change.connect(() => react(chosen()));
-const paint = (fill) => (parcels.data = { ...parcels.data, fill });
+
+// Parcels stay on top, unseen, when plots are shown, so that a click still chooses one.
+function paint(fill, ofPlots) {
+  plots.data = { ...plots.data, fill: ofPlots ? fill : atlas.plots.map(() => null) };
+  parcels.data = { ...parcels.data, fill: ofPlots ? atlas.ids.map(() => null) : fill };
+}
 
 whenChosen((n) => (outline.data = rings(parcels.data.xs[n] ?? [], parcels.data.ys[n] ?? [])));
 $("closer").onclick = () => zoom(0.5);

@@ -13,14 +13,14 @@ const layerNamed = (name) => atlas.layers.find((layer) => layer.name === name);
 const valueIn = (name, n) => layerNamed(name)?.key[layerNamed(name).codes[n]]?.[0];
 
 function showLayer(name) {
-  const { key, codes, note } = layerNamed(($("layer").value = name));
+  const { key, codes, note, plots } = layerNamed(($("layer").value = name));
   const areas = key.map(() => 0);
-  codes.forEach((code, n) => code >= 0 && (areas[code] += atlas.areas[n]));
+  codes.forEach((code, n) => code >= 0 && (areas[code] += (plots ? atlas.plotAreas : atlas.areas)[n]));
   const total = atlas.areas.reduce((sum, area) => sum + area);
   $("note").textContent = note;
   $("legend").replaceChildren(...key.map(([text, colour], code) =>
     row([swatch(colour), text], `${(areas[code] / 1e6).toFixed(2)} km²`, `${Math.round((100 * areas[code]) / total)}%`)));
-  paint(codes.map((code) => key[code]?.[1] ?? atlas.inks.blank));
+  paint(codes.map((code) => key[code]?.[1] ?? atlas.inks.blank), plots);
 }
 
 function chances(n) {
@@ -67,5 +67,5 @@ for (const label of new Set(atlas.layers.map((layer) => layer.group))) {
 }
 $("layer").onchange = () => showLayer($("layer").value);
 whenChosen(showParcel);
-showLayer("Function");
+showLayer("Plots");
 Bokeh.Plotting.show(plot, $("map")).then((view) => view.ready).then(() => (document.body.dataset.drawn = "yes"));

@@ -13,7 +13,8 @@ SUFFIXES = {".shp", ".gpkg"}
 _KEY_BY_CODE = {
     "15": "building", "2": "amenity", "22": "leisure", "24": "tourism", "25": "shop",
     "27": "tourism", "29": "man_made", "3": "amenity", "414": "natural", "51": "highway",
-    "525": "amenity", "526": "amenity", "56": "amenity", "72": "landuse", "7202": "leisure",
+    "525": "amenity", "526": "amenity", "56": "amenity", "61": "railway",
+    "81": "waterway", "72": "landuse", "7202": "leisure",
     "7210": "leisure", "7217": "natural", "7219": "natural", "82": "natural",
 }  # fmt: skip
 _VALUE_BY_CODE = {"3": "place_of_worship", "820": "water", "822": "wetland"}

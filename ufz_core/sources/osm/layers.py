@@ -1,4 +1,4 @@
-"""An OSM extract, split into raw layers. An object that gives a label gives no feature."""
+"""An OSM extract, split into raw layers. An object that is scored against is no POI or cover."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -18,6 +18,7 @@ from ufz_core.sources.osm import coast, extract, geofabrik
 from ufz_core.sources.osm import tags as osm_tags
 from ufz_core.sources.paths import files_of
 from ufz_core.sources.reader import Raw
+from ufz_core.uses import AMENITY, FUNCTION_OF_USE
 
 
 def pois(path: Path, account: Account, *, labelled: bool) -> list[Raw]:
@@ -32,7 +33,8 @@ def pois(path: Path, account: Account, *, labelled: bool) -> list[Raw]:
 
 
 def roads(path: Path, account: Account) -> list[Raw]:
-    ways = _highways(_objects(path))
+    objects = _objects(path)
+    ways = _highways(objects.assign(highway=objects.highway.fillna(osm_tags.barriers(objects))))
     rows = ways[["highway", "geometry"]].assign(tunnel=osm_tags.is_tunnel(ways))
     return _layer(path, account, rows, {"indoors": osm_tags.is_indoor(ways)})
 
@@ -59,6 +61,10 @@ def buildings(path: Path, account: Account) -> list[Raw]:
 
 def labels(path: Path, account: Account) -> list[Raw]:
     return _layer(path, account, _objects(path)[["label", "geometry"]].dropna(), {})
+
+
+def land_use(path: Path, account: Account) -> list[Raw]:
+    return _layer(path, account, _objects(path)[["use", "geometry"]].dropna(), {})
 
 
 def streets(path: Path) -> GeoDataFrame:
@@ -95,7 +101,8 @@ def _parsed(path: Path, _versions: object) -> GeoDataFrame:
     objects = objects.drop_duplicates("id", ignore_index=True)
     tags = objects.reindex(columns=["id", *osm_tags.COLUMNS]).astype("str")
     objects = GeoDataFrame(tags, geometry=objects.geometry)
-    objects["label"] = osm_tags.labels(objects).where(_dimension(objects) == POLYGON)
+    objects["use"] = osm_tags.uses(objects).where(_dimension(objects) == POLYGON)
+    objects["label"] = objects.use.mask(objects.use == AMENITY).map(FUNCTION_OF_USE)
     objects.attrs["dated"] = dated
     return objects
 

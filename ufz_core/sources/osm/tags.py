@@ -1,8 +1,9 @@
-"""What OpenStreetMap's tags mean here: POI categories, land cover and labels."""
+"""What OpenStreetMap's tags mean here: POI categories, land cover and land use."""
 
 from pandas import DataFrame, Series
 
 from ufz_core.sources import values
+from ufz_core.uses import VALUES_OF_USE
 
 Tags = dict[str, dict[str, str]]  # key → value → meaning
 
@@ -11,17 +12,26 @@ def _meanings(**values_by_meaning: str) -> dict[str, str]:
     return {v: meaning for meaning, listed in values_by_meaning.items() for v in listed.split()}
 
 
-LABELS: Tags = {
-    "amenity": _meanings(public="school college university hospital kindergarten prison"),
-    "leisure": _meanings(green="park golf_course nature_reserve recreation_ground common"),
-    "landuse": _meanings(
-        residential="residential",
-        commercial="commercial retail",
-        industrial="industrial port depot quarry landfill",
-        public="education institutional civic civic_admin governmental religious",
-        green="forest farmland farm meadow orchard vineyard allotments cemetery park "
-        "recreation_ground village_green",
+def _uses(listed: str) -> dict[str, str]:
+    return {value: _USE_OF_VALUE[value] for value in listed.split()}
+
+
+_USE_OF_VALUE = {value: use for use, listed in VALUES_OF_USE.items() for value in listed}
+USES: Tags = {
+    "aeroway": _uses("aerodrome"),
+    "amenity": _uses(
+        "school kindergarten college university research_institute hospital prison townhall "
+        "police fire_station courthouse place_of_worship grave_yard marketplace bus_station"
     ),
+    "leisure": _uses(
+        "park golf_course nature_reserve recreation_ground common pitch playground stadium"
+    ),
+    "tourism": _uses("zoo"),
+    "industrial": _uses("port"),
+    "landuse": _USE_OF_VALUE,
+    "man_made": _uses("works wastewater_plant water_works"),
+    "power": _uses("plant"),
+    "natural": _uses("wood"),
 }
 
 COVER: Tags = {
@@ -138,7 +148,7 @@ HIERARCHY = {
     ),
 }
 
-KEYS = sorted({*LABELS, *COVER, *POI_KEYS, "building", "highway"})
+KEYS = sorted({*USES, *COVER, *POI_KEYS, "building", "highway"})
 COLUMNS = [
     *KEYS,
     *"""name area bridge tunnel layer level location covered indoor intermittent seasonal basin
@@ -183,11 +193,11 @@ def categories(tags: DataFrame) -> Series:
     return found.mask(domestic | kerbside | buried | roofed | _is_disused(tags))
 
 
-def labels(tags: DataFrame) -> Series:
-    """The function that each object's ground serves, where its tags say."""
-    label = _meaning(tags, LABELS)
+def uses(tags: DataFrame) -> Series:
+    """What each object's ground is used for, where its tags say."""
+    use = _meaning(tags, USES)
     is_yard = _has(tags, "leisure", "park") & _is_private(tags)
-    return label.mask(_is_set(tags, "building") | is_hidden(tags) | is_yard | _is_disused(tags))
+    return use.mask(_is_set(tags, "building") | is_hidden(tags) | is_yard | _is_disused(tags))
 
 
 def covers(tags: DataFrame) -> Series:
@@ -232,6 +242,13 @@ def is_hidden(tags: DataFrame) -> Series:
 def is_tunnel(tags: DataFrame) -> Series:
     """Whether a way runs below the streets. One under an arcade or a bridge does not."""
     return is_underground(tags) | _is_below(tags) | (_is_set(tags, "covered") & _is_sunk(tags))
+
+
+def barriers(tags: DataFrame) -> Series:
+    """`rail` or `river` for the lines that bound blocks as streets do."""
+    rail = _has(tags, "railway", "rail narrow_gauge")
+    river = _has(tags, "waterway", "river canal") & ~_is_set(tags, "intermittent")
+    return Series(index=tags.index, dtype="str").mask(river, "river").mask(rail, "rail")
 
 
 def is_street_on_land(tags: DataFrame) -> Series:

@@ -39,7 +39,7 @@ def score_methods(
             rows.append(
                 {"method": method, "split": split, "parcels": len(scored)}
                 | measures(confusion(scored.label, scored.predicted).to_numpy())
-                | _intervals(scored, seed)
+                | intervals(scored, seed)
                 | {
                     "coverage": held_out.has_vector.mean(),
                     "area_accuracy": np.average(right, weights=scored.area_m2),
@@ -140,7 +140,7 @@ def _held_out(
             yield method, split, held_out
 
 
-def _intervals(scored: DataFrame, seed: int) -> dict[str, float]:
+def intervals(scored: DataFrame, seed: int) -> dict[str, float]:
     """95% intervals. Neighbours err together, so whole spatial cells are resampled."""
     from scipy.stats import binomtest
 

@@ -1,0 +1,234 @@
+"""Adapting to a city's labels, with each label predicted by a model that never saw it.
+
+Two learners correct what was known before: a network on plots, and kernel ridge regression on
+sites. How far to believe them is fitted on labels that a second fit does not see.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy import ndarray
+from pandas import DataFrame, Index, Series
+from scipy import optimize
+from scipy.special import log_softmax, softmax
+
+from ufz_core.features.survey import tally
+from ufz_core.threads import on_all_cores, one_thread
+from ufz_core.zoning.models.classify import MayTrain
+from ufz_core.zoning.models.kernel import KernelRidge
+from ufz_core.zoning.models.lesson import Lesson, network_inputs
+from ufz_core.zoning.models.network import Examples, Network, Training, selection_bias
+
+NO_FOLD = -2
+_HIDDEN = 64
+_ANCHORS = 5_000  # the kernel model is cubic in its sites
+_BALANCE = 0.3  # how far rare classes are weighted up
+_REPRESENTATIVE = 0.6  # labels on this share of the sites show how common each class is
+_MOST_HELD = 60
+# With few labelled sites and with many: the weights of what was known, the network, the kernel
+# model's correction and its own shares, and a tilt towards rare classes, which a map is read for.
+_FEW, _MANY = np.array([1.0, 0.7, 2.0, 0.0, 0.0]), np.array([0.35, 0.4, 1.0, 4.0, 0.3])
+_MANY_SITES = 600
+_STEADINESS = 20  # how firmly calibration holds to leaving scores as they are
+_TYPE_WEIGHT, _LEAST_SPREAD = 20, 0.2
+
+
+class Fit(NamedTuple):
+    translation: ndarray
+    network: Network
+    duals: ndarray
+    rarity: ndarray  # the negative log of each class's share of the labels
+    beliefs: ndarray
+
+
+@dataclass
+class Adaptation:
+    """`plots` has `site_id`, `parcel_id`, `area_m2`, and the `label` and `sample` where given.
+
+    `inputs` are their standardised features, `prior` their default functions' probabilities, and
+    `known` those after any lessons of other cities. `types` has a row for each parcel.
+    """
+
+    plots: DataFrame
+    inputs: DataFrame
+    prior: DataFrame
+    known: DataFrame
+    types: DataFrame
+    seed: int = 0
+
+    @one_thread
+    def __post_init__(self) -> None:
+        labels = self.plots.label
+        spelling = {label.casefold(): label for label in labels.dropna().unique()}
+        inherited = [spelling.get(name.casefold(), name) for name in self.known]
+        self.classes = Index([*inherited, *sorted(set(spelling.values()) - set(inherited))])
+        self.codes = self.classes.get_indexer(labels)
+        self.site = pd.factorize(self._units())[0]
+        self.area = self.plots.area_m2.to_numpy()
+        # A large site counts for more than a small one, but is still one observation.
+        self.weights = self.area / np.bincount(self.site, self.area)[self.site] ** 0.7
+        self.vectors = network_inputs(self.inputs, self.prior)
+
+        random, is_labelled = np.random.default_rng(self.seed), self.codes >= 0
+        labelled = np.unique(self.site[is_labelled])
+        others = random.permutation(np.setdiff1d(self.site, labelled))
+        # Labels that somebody chose to give may leave out whole kinds of place, so as many
+        # unlabelled sites are held to what was known.
+        self.chosen = is_labelled & self.plots["sample"].isna().to_numpy()
+        self.doubt = max(1 - len(labelled) / (self.site.max() + 1) / _REPRESENTATIVE, 0)
+        held = others[: min(len(np.unique(self.site[self.chosen])), _MOST_HELD)]
+        self.held = np.flatnonzero(np.isin(self.site, held))
+        anchors = random.permutation(np.r_[labelled, held])[:_ANCHORS]
+        self.ridge = KernelRidge(self._site_vectors(), anchors)
+        self.anchor = Index(anchors).get_indexer(self.site)
+
+    @one_thread
+    def cross_predict(self, fold: ndarray, may_train: MayTrain) -> DataFrame:
+        """A plot with a fold is predicted by that fold's model, and any other by their mean."""
+        folds = np.unique(fold[fold >= 0])
+        trains = [(self.codes >= 0) & may_train(fold == held) for held in folds]
+        if len(folds) == 1 and not trains[0].any():  # one labelled site teaches all the others
+            trains.append(self.codes >= 0)
+        fits = on_all_cores(one_thread(lambda train: self._calibrated(train, fold)), trains)
+        by_sites = np.hsplit(self.ridge.predict(np.hstack([fit.duals for fit in fits])), len(fits))
+
+        chances = np.zeros((len(fold), len(self.classes)), "f4")
+        for number, (fit, by_site) in enumerate(zip(fits, by_sites, strict=True)):
+            held = fold == folds[number] if number < len(folds) else np.zeros(len(fold), bool)
+            rows = np.flatnonzero(held | (fold < 0))
+            scores = self._opinions(fit, rows, by_site[self.site[rows]]) @ fit.beliefs
+            chances[rows] += softmax(scores, axis=1) / np.where(held[rows], 1, len(fits))[:, None]
+        return DataFrame(chances, self.prior.index, self.classes)
+
+    @one_thread
+    def lesson(self) -> Lesson:
+        """The network alone, since the kernel model needs this city's sites."""
+        fit = self._fit(self.codes >= 0)
+        return Lesson(self.classes.tolist(), list(self.inputs), fit.translation, fit.network)
+
+    def _calibrated(self, train: ndarray, fold: ndarray) -> Fit:
+        fit, folds = self._fit(train), np.unique(fold[train])
+        lot = np.random.default_rng(self.seed).random(self.site.max() + 1)[self.site]
+        unseen = train & (fold == folds[-1] if len(folds) > 2 else lot < 0.25)
+        rows = np.flatnonzero(unseen & (self.anchor >= 0))
+        if not len(rows) or not (train & ~unseen).any():
+            return fit
+        second = self._fit(train & ~unseen)
+        opinions = self._opinions(second, rows, (self.ridge.gram @ second.duals)[self.anchor[rows]])
+        examples = self._examples(rows, second.translation)
+        offsets = examples.offsets - opinions[..., 0]
+        weights = examples.weights * len(np.unique(self.site[rows])) / examples.weights.sum()
+
+        def loss(factors: ndarray) -> float:
+            logs = log_softmax(opinions @ _scaled(second.beliefs, factors) + offsets, axis=1)
+            return _STEADINESS * ((factors - 1) ** 2).sum() / 2 - weights @ logs[examples.allowed]
+
+        best = optimize.minimize(loss, np.ones(2), bounds=[(0, 3)] * 2)
+        return fit._replace(beliefs=_scaled(fit.beliefs, best.x))
+
+    def _fit(self, train: ndarray) -> Fit:
+        random, rows = np.random.default_rng(self.seed), np.flatnonzero(train)
+        translation = self._translation(self.known, rows)
+        network = Network.untrained([self.vectors.shape[1], _HIDDEN, len(self.classes)], random)
+        sites = len(np.unique(self.site[rows]))
+        beliefs = _MANY + (_FEW - _MANY) / (1 + (sites / _MANY_SITES) ** 3)
+        share = np.bincount(self.codes[rows], self.weights[rows], len(self.classes)) + 1e-9
+        rarity = np.where(share > 1e-6, -np.log(share / share.sum()), 0)
+        if not sites:
+            return Fit(
+                translation,
+                network,
+                np.zeros((len(self.ridge.anchors), 2 * len(self.classes))),
+                rarity,
+                beliefs,
+            )
+        given = self._examples(rows, translation)
+        expected = self.known.to_numpy()[self.held] @ translation
+        drawn = np.eye(len(self.classes), dtype=bool)[
+            (np.log(expected) + random.gumbel(size=expected.shape)).argmax(axis=1)
+        ]
+        weights = self.weights[self.held] * given.weights.sum() / self.weights[rows].sum()
+        held = Examples(self.vectors[self.held], drawn, weights, np.log(expected))
+        examples = (
+            Examples(*map(np.concatenate, zip(given, held, strict=True)))
+            if len(self.held)
+            else given
+        )
+        network.fit(examples, Training(steps=min(20 + sites // 2, 800)), random)
+
+        errors = np.r_[given.allowed - softmax(given.offsets, axis=1), np.zeros_like(expected)]
+        rows = np.r_[rows, self.held]
+        by_anchor = tally(
+            self.anchor[rows],
+            np.arange(len(rows)),
+            (len(self.ridge.anchors), len(rows)),
+            self.area[rows],
+        )
+        land = by_anchor.sum(axis=1)
+        targets = (
+            by_anchor @ np.c_[errors, np.r_[given.allowed, expected]] / land.clip(1e-9)[:, None]
+        )
+        return Fit(translation, network, self.ridge.duals(land > 0, targets), rarity, beliefs)
+
+    def _examples(self, rows: ndarray, translation: ndarray) -> Examples:
+        """Chosen labels need not show how common each class is."""
+        codes, weights = self.codes[rows], self.weights[rows]
+        allowed = np.eye(len(self.classes), dtype=bool)[codes]
+        offsets = np.log(self.known.to_numpy()[rows] @ translation).astype("f4")
+        if self.doubt and (chosen := self.chosen[rows]).any():
+            offsets[chosen] += self.doubt * selection_bias(
+                offsets[chosen], allowed[chosen], weights[chosen]
+            )
+        balanced = weights / np.bincount(codes, weights)[codes] ** _BALANCE
+        return Examples(self.vectors[rows], allowed, balanced, offsets)
+
+    def _opinions(self, fit: Fit, rows: ndarray, by_site: ndarray) -> ndarray:
+        known = np.log(self.known.to_numpy()[rows] @ fit.translation)
+        learnt = [fit.network.scores(self.vectors[rows]), *np.hsplit(by_site, 2)]
+        return np.stack([known, *learnt, np.broadcast_to(fit.rarity, known.shape)], axis=2)
+
+    def _translation(self, before: DataFrame, rows: ndarray) -> ndarray:
+        """How each class that was known divides among the user's. It keeps its own name, but for
+        the land that labels of a new name have claimed."""
+        names, own = self.classes.str.casefold(), np.eye(len(self.classes))[self.codes[rows]]
+        chances = before.to_numpy()[rows] ** 3
+        counts = (chances / chances.sum(axis=1, keepdims=True)).T @ (own * self.weights[rows, None])
+        counts /= np.bincount(self.site, self.weights).mean()
+        is_new = ~names.isin(before.columns.str.casefold())
+        namesake = before.columns.str.casefold().to_numpy()[:, None] == names.to_numpy()
+        kept = counts[:, ~is_new].sum(axis=1, keepdims=True) + 0.3
+        table = np.where(namesake, kept, np.where(is_new, counts, 0)) + 1e-4
+        return (table / table.sum(axis=1, keepdims=True)).astype("f4")
+
+    def _units(self) -> Series:
+        """Sites, unless the labels are of whole parcels: then those are what is to be learnt."""
+        plots, given = self.plots, self.plots.label.notna()
+        large = plots[
+            (plots.site_id != plots.parcel_id) & plots.parcel_id.isin(plots.parcel_id[given])
+        ]
+        is_uniform = large.groupby("parcel_id").label.nunique(dropna=False) == 1
+        return (
+            plots.parcel_id if is_uniform.sum() > max(0.9 * len(is_uniform), 20) else plots.site_id
+        )
+
+    def _site_vectors(self) -> ndarray:
+        share = self.area / np.bincount(self.site, self.area)[self.site]
+        pool = tally(
+            self.site, np.arange(len(share)), (self.site.max() + 1, len(share)), share
+        ).astype("f4")
+        means = pool @ self.inputs.to_numpy()
+        means = ((means - means.mean(axis=0)) / means.std(axis=0).clip(_LEAST_SPREAD)).clip(-4, 4)
+        parcel = self.plots.parcel_id.iloc[np.unique(self.site, return_index=True)[1]]
+        types = self.types.reindex(parcel).fillna(0).to_numpy("f4")
+        is_part = parcel.duplicated(keep=False).to_numpy()  # types describe whole parcels
+        types = np.where(is_part[:, None], 0, types)
+        return np.c_[
+            means[:, means.any(axis=0)], 10 * pool @ self.prior.to_numpy(), _TYPE_WEIGHT * types
+        ].astype("f4")
+
+
+def _scaled(beliefs: ndarray, factors: ndarray) -> ndarray:
+    """One factor for what was known, and one for all that the labels taught."""
+    return np.r_[beliefs[0] * factors[0], beliefs[1:] * factors[1]]

@@ -1,0 +1,97 @@
+"""The model's predictions for plots, and the same by parcel for the scores."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+from geopandas import GeoDataFrame
+from pandas import DataFrame
+
+from ufz_core.city import City
+from ufz_core.errors import NoData
+from ufz_core.tables import Noted
+from ufz_core.vectors import Features, named
+from ufz_core.zoning.models.lesson import Lesson, with_lessons
+from ufz_core.zoning.models.prior import prior
+from ufz_core.zoning.models.trained import packaged
+from ufz_core.zoning.predictions import PlotModel, StoredPredictions, as_method
+from ufz_dagster.engine.graph import city_asset
+from ufz_dagster.warehouse.store import Stored
+
+
+@city_asset(group="model", settings=["seed"])
+def plot_priors(city: City, plots: DataFrame, plot_features: Features) -> Noted:
+    """One row per plot: its probability of each default function, before any label."""
+    return named(prior(plot_features, plots.area_m2.to_numpy(), packaged(), seed=city.seed))
+
+
+@city_asset(group="model", settings=["model"], learns_from=["lesson", "labelled_ground"])
+def plot_transfers(
+    city: City,
+    source_cities: Iterable[dict[str, Stored]],
+    parcels: GeoDataFrame,
+    plot_features: Features,
+    plot_priors: Features,
+) -> Noted:
+    """One row per plot: its probabilities after the lessons of `model` and `learn_from`.
+
+    A city that has labelled any of this one's ground teaches it nothing.
+    """
+    lessons = [Lesson.load(city.model)] if city.model else []
+    for source in source_cities:
+        lesson, ground = source["lesson"].content, source["labelled_ground"].content
+        if len(lesson) and not parcels.sindex.query(ground.geometry, "intersects").size:
+            lessons.append(Lesson.from_table(lesson))
+    if not lessons:
+        raise NoData("no saved model, and no city under learn_from with labels on other ground")
+    return named(with_lessons(plot_features, plot_priors, lessons))
+
+
+@city_asset(group="model", settings=["seed"])
+def plot_predictions(
+    city: City,
+    plots: GeoDataFrame,
+    plot_features: Features,
+    type_features: Features,
+    plot_priors: Features,
+    plot_transfers: Features,
+    labelled_ground: GeoDataFrame,
+    folds: DataFrame,
+) -> Noted:
+    """One row per plot: what the model says, without sight of the plot's own label."""
+    model = PlotModel(plots, plot_features, type_features, plot_priors, plot_transfers, city.seed)
+    return model.predict(labelled_ground, folds[folds.split == "spatial"]).noted()
+
+
+@city_asset(group="model", needs=["labelled_ground"], settings=["seed"])
+def lesson(
+    city: City,
+    plots: GeoDataFrame,
+    plot_features: Features,
+    plot_priors: Features,
+    labelled_ground: GeoDataFrame,
+) -> DataFrame:
+    """One row per row of the arrays in which this city's labels are passed on to another."""
+    model = PlotModel(plots, plot_features, DataFrame(), plot_priors, DataFrame(), city.seed)
+    return model.lesson(labelled_ground).as_table()
+
+
+@city_asset(group="predictions", needs=["labelled_ground", "folds"], settings=["seed"])
+def fused_predictions(
+    city: City,
+    plots: GeoDataFrame,
+    plot_features: Features,
+    type_features: Features,
+    plot_priors: Features,
+    plot_transfers: Features,
+    labelled_ground: GeoDataFrame,
+    folds: DataFrame,
+    plot_predictions: StoredPredictions,
+) -> Noted:
+    """One row per parcel and split. It adds the random folds, for which the map does not wait.
+
+    The model reads mapped land use, so it is scored on the user's own labels alone.
+    """
+    model = PlotModel(plots, plot_features, type_features, plot_priors, plot_transfers, city.seed)
+    random = model.predict(labelled_ground, folds[folds.split == "random"])
+    splits = [as_method(plot_predictions, folds, "spatial"), as_method(random, folds, "random")]
+    return Noted(pd.concat(splits), {"classes": random.probabilities.columns.tolist()})
