@@ -49,6 +49,7 @@ CHANGES = [
     ("study.repeats = 2", "rang_study corpus_pair_study", "forest_grid_study scores zones"),
 ]
 EXEMPT = {"name": "it is the name of the folder, and city.toml cannot set it"}
+EXEMPT |= dict.fromkeys(["areas", "extra", "functions"], "no step reads it yet")
 
 
 @pytest.fixture(scope="module")

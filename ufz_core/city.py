@@ -39,7 +39,7 @@ class City(s.Section):
     timezone: s.TimeZone | None = None
 
     osm: s.CityPath | None = None
-    boundary: s.Source | None = None
+    boundary: s.BoundarySource | None = None
     pois: s.PoiSource | None = None
     categories: s.Source | None = None
     roads: s.RoadSource | None = None
@@ -50,6 +50,9 @@ class City(s.Section):
     labels: s.LabelSource | None = None
     extra_labels: s.LabelSource | None = None
     reference: s.ReferenceSource | None = None
+    areas: s.AreaSource | None = None
+    extra: dict[str, s.ExtraSource] = Field(default_factory=dict)
+    functions: dict[str, s.FunctionSettings] = Field(default_factory=dict)
     parcels: s.ParcelSettings = s.ParcelSettings()
 
     word2vec: s.Word2VecSettings = s.Word2VecSettings()
@@ -77,8 +80,8 @@ class City(s.Section):
     @classmethod
     def _osm_supplies_layers(cls, values: dict[str, Any]) -> dict[str, Any]:
         values = dict(values)
-        for layer in OSM_LAYERS:
-            section = values.get(layer, False if layer == "labels" else {})
+        for layer in (*OSM_LAYERS, "boundary", "areas"):
+            section = values.get(layer, False if layer in ("labels", "boundary", "areas") else {})
             if section is False:
                 values[layer] = None
             elif values.get("osm") and isinstance(section, dict):
@@ -100,6 +103,11 @@ class City(s.Section):
     @property
     def has_labels(self) -> bool:
         return bool(self.labels or self.extra_labels)
+
+    @property
+    def colours(self) -> dict[str, str | None]:
+        """The user's own functions in their order, with the colours that are given."""
+        return {name: function.colour for name, function in self.functions.items()}
 
     @property
     def poi_dumps(self) -> dict[str, s.PoiSource]:
@@ -192,8 +200,10 @@ def _explain(error: Mapping[str, Any]) -> str:
         return f"{place}: {error['msg'].removeprefix('Value error, ')}."
     model: Any = City
     for section in sections:
-        annotation = model.model_fields[section].annotation
-        model = next(iter(typing.get_args(annotation)), annotation)
+        if section in model.model_fields:  # or else the user's own name for an entry
+            annotation = model.model_fields[section].annotation
+            kinds = [annotation, *typing.get_args(annotation)]
+            model = next(kind for kind in kinds if hasattr(kind, "model_fields"))
     if sections and key in City.model_fields:
         return f"unknown key {place!r}. Move {key!r} above the first [section]."
     nearest = difflib.get_close_matches(key.lower(), model.model_fields, n=1, cutoff=0)[0]

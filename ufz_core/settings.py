@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
+    AliasChoices,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -23,6 +24,7 @@ RoadClass = Literal[
     "motorway", "trunk", "primary", "secondary", "tertiary", "link",
     "unclassified", "residential", "pedestrian", "service", "path", "rail", "river",
 ]  # fmt: skip
+DefaultFunction = Literal["residential", "commercial", "industrial", "public", "green", "transport"]
 CoverClass = Literal["building", "built_up", "water", "trees", "grass", "bare", "impervious"]
 
 
@@ -142,6 +144,50 @@ class ReferenceSource(Source):
     classes: dict[str, Texts] = {}
 
 
+class BoundarySource(Source):
+    name: str | None = None  # of one area in the file, or an administrative area of an extract
+
+
+class AreaSource(Source):
+    column: str | None = None
+    level: Annotated[int, Field(ge=2, le=12)] | None = None  # OSM's admin_level
+
+
+class ExtraSource(Source):
+    columns: Texts = ()
+    weight: str | None = None
+    time: str | None = None
+    day_first: bool | None = None
+
+
+class FunctionSettings(Section):
+    """One function of the user's own scheme, and what it is made of."""
+
+    colour: Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")] | None = Field(
+        None, validation_alias=AliasChoices("colour", "color")
+    )
+    functions: Annotated[tuple[DefaultFunction, ...], BeforeValidator(_as_list)] = ()
+    activities: Annotated[tuple[Activity, ...], BeforeValidator(_as_list)] = ()
+    categories: Texts = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _parts_alone(cls, value: Any) -> Any:
+        if not isinstance(value, str | list):
+            return value
+        parts: dict[str, list[str]] = {"functions": [], "activities": [], "categories": []}
+        for part in _as_list(value):
+            kind = (
+                "functions"
+                if part in FUNCTIONS
+                else "activities"
+                if part in activity_names()
+                else "categories"
+            )
+            parts[kind].append(part)
+        return parts
+
+
 class BikeSource(Source):
     stations: CityPath | None = None
     station: str | None = None
@@ -197,6 +243,7 @@ class Block2vecSettings(Section):
     dimensions: Dimensions = 200
     epochs: Count | None = None
     min_length: Count = 100
+    device: Literal["cpu", "cuda"] = "cpu"
 
 
 class LdaSettings(Section):

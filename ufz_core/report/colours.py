@@ -1,7 +1,9 @@
 """A colour for each function."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import cycle
+
+from ufz_core.function_names import usual_function
 
 # The planners' usual hues, at lightnesses that keep them apart for colour-blind readers.
 USUAL = {
@@ -16,15 +18,31 @@ USUAL = {
 }
 OTHERS = (
     "#332288 #88ccee #117733 #ddcc77 #cc6677 #aa4499 #44aa99 #999933 #882255 #6699cc "
-    "#e6842a #661100 #777777 #b5e08a #f2b5d4 #0b5d6b #c49a6c #9d8df1 #3d3d3d"
+    "#e6842a #661100 #777777 #b5e08a #f2b5d4 #0b5d6b #c49a6c #9d8df1 #3d3d3d "
+    "#00b3a4 #ff8c94 #5c4b8a #8c6d1f #b3c7e6 #d95fbc"
 ).split()
 RAMP = ["#f3efc1", "#a9d3ad", "#55aab4", "#2f6fa3", "#253470"]
 WATER, ROAD, BLANK, INK = "#d3e6f3", "#8b8b8b", "#ebebe8", "#22303c"
 
 
-def colours_of(names: Iterable[str]) -> dict[str, str]:
-    """The usual functions first, in their usual order, then the others by name."""
-    names = set(names)
-    usual = {n: colour for key, colour in USUAL.items() for n in sorted(names) if n.lower() == key}
-    others = sorted(names - set(usual), key=lambda name: (len(name) * name.isdigit(), name))
-    return usual | dict(zip(others, cycle(OTHERS)))
+def colours_of(
+    names: Iterable[str], chosen: Mapping[str, str | None] | None = None
+) -> dict[str, str]:
+    """The user's own scheme in its order, then the usual functions in theirs, then other names.
+
+    A usual function has its usual colour in any language, unless another name has taken that.
+    """
+    names, chosen = set(names), chosen or {}
+    usual = {name: name if name in USUAL else usual_function(name) for name in names}
+
+    def rank(name: str) -> tuple[int, int, int, str]:
+        own, default = [*chosen, name].index(name), [*USUAL, usual[name]].index(usual[name])
+        return own, default, len(name) if name.isdigit() else 0, name
+
+    colours: dict[str, str] = {}
+    others = cycle(OTHERS)
+    for name in sorted(names, key=rank):
+        colour = chosen.get(name) or USUAL.get(usual[name] or "")
+        is_free = colour not in [*colours.values(), *chosen.values()] or chosen.get(name)
+        colours[name] = colour if colour and is_free else next(others)
+    return colours
