@@ -10,7 +10,7 @@ from ufz_dagster.folders import cities_folder, warehouse_folder
 from ufz_dagster.planner import targets
 from ufz_dagster.warehouse import Warehouse
 from ufz_dagster.warehouse.files import replacing
-from ufz_dagster.warehouse.store import REPORT
+from ufz_dagster.warehouse.store import PAGES
 
 _PICTURES = (".png", ".svg", ".pdf")
 
@@ -19,8 +19,8 @@ def export_city(city: str, file: Path, table: str = "zones") -> str:
     """Write a table, or the map, in the format that the suffix names, and say what was written."""
     targets([table])
     warehouse = Warehouse(warehouse_folder())
-    if table == REPORT:
-        raise UfzError(f"The report is a page already: {warehouse.path(REPORT, city)}")
+    if table in PAGES:
+        raise UfzError(f"The report is a page already: {warehouse.path(table, city)}")
     if file.suffix.lower() in _PICTURES and table in ("zones", "plot_zones"):
         _export_map(city, file, warehouse)
         return "the map"

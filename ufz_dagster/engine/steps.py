@@ -16,7 +16,7 @@ from ufz_dagster.engine.code import code_hash
 from ufz_dagster.warehouse import Warehouse
 from ufz_dagster.warehouse.archive import History
 from ufz_dagster.warehouse.fingerprints import fingerprint
-from ufz_dagster.warehouse.store import REPORT, Stamp, Stored
+from ufz_dagster.warehouse.store import PAGES, Stamp, Stored
 
 Check = Callable[..., str | None]
 Reader = Callable[[Any, dict[str, Any]], Any]  # from a table and its notes to an argument
@@ -74,7 +74,7 @@ class Step:
         except NoData as reason:
             result = Noted(self._empty(), {EMPTY_BECAUSE: str(reason)})
         content, notes = result if isinstance(result, Noted) else (result, {})
-        if self.name != REPORT:
+        if self.name not in PAGES:
             content = (tables.conform if self.is_builtin else tables.storable)(content, self.name)
         return Stored(content, Stamp(mark, ancestors, notes))
 

@@ -8,7 +8,7 @@ from typing import Any
 import dagster as dg
 from pandas import DataFrame
 
-from ufz_dagster.warehouse.store import REPORT, Stored
+from ufz_dagster.warehouse.store import PAGES, Stored
 
 _FIGURES = {  # by name, since importing matplotlib takes a second
     "parcels": "picture:sketch",
@@ -27,7 +27,7 @@ def metadata_of(name: str, stored: Stored) -> dict[str, Any]:
         for key, note in stored.stamp.notes.items()
         if note is not None
     }
-    if name == REPORT:
+    if name in PAGES:
         return metadata
     table = stored.content
     metadata["dagster/partition_row_count"] = metadata["rows"] = len(table)

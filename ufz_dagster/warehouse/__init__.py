@@ -15,7 +15,7 @@ from ufz_core.errors import UfzError
 from ufz_dagster.warehouse.files import replacing
 from ufz_dagster.warehouse.store import (
     FORMAT_VERSION,
-    REPORT,
+    PAGES,
     Stamp,
     Stored,
     load_file,
@@ -35,8 +35,8 @@ class Warehouse:
         """A table of no city is one that a user's own unpartitioned asset gave."""
         if city is None:
             return self.root / name / "data.parquet"
-        if name == REPORT:
-            return self.root / "reports" / f"{city}.html"
+        if name in PAGES:
+            return self.root / "reports" / f"{city}{PAGES[name]}"
         return self.root / name / f"city={city}" / "data.parquet"
 
     def history(self, city: str) -> Path:
@@ -64,12 +64,13 @@ class Warehouse:
         return [name for name in city_names(cities) if not self.removal_mark(name).exists()]
 
     def remove(self, city: str) -> None:
-        """Delete a city's tables, report and history."""
+        """Delete a city's tables, pages and history."""
         self.removal_mark(city).parent.mkdir(parents=True, exist_ok=True)
         self.removal_mark(city).touch()
         for folder in [*self.root.glob(f"*/city={city}"), *self.root.glob(f"history/{city}")]:
             shutil.rmtree(folder)
-        self.path(REPORT, city).unlink(missing_ok=True)
+        for page in PAGES:
+            self.path(page, city).unlink(missing_ok=True)
 
     def require_known_format(self) -> None:
         """Refuse a warehouse that a newer ufz has written to."""

@@ -9,7 +9,8 @@ from ufz_core.errors import UfzError
 from ufz_dagster.warehouse.files import replacing
 
 FORMAT_VERSION = 1
-REPORT = "report"  # the one asset that is a page, not a table
+REPORT = "report"
+PAGES = {REPORT: ".html", "methods_report": ".methods.html"}  # assets that are no tables
 _STAMP_OPENS, _STAMP_CLOSES = "<!--ufz ", "-->\n"
 
 
@@ -22,7 +23,7 @@ class Stamp:
 
 
 class Stored(NamedTuple):
-    content: Any  # a table, or the report's HTML
+    content: Any  # a table, or a page's HTML
     stamp: Stamp
 
 
@@ -31,7 +32,7 @@ def write_file(path: Path, name: str, stored: Stored) -> None:
 
     stamp = asdict(stored.stamp)
     with replacing(path) as draft:
-        if name == REPORT:
+        if name in PAGES:
             heading = json.dumps({key: stamp[key] for key in ("fingerprint", "format_version")})
             doctype, page = stored.content.split("\n", 1)
             draft.write_text(f"{doctype}\n{_STAMP_OPENS}{heading}{_STAMP_CLOSES}{page}", "utf-8")
