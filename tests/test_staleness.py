@@ -33,6 +33,7 @@ CHANGES = [
     ('buildings = "other.csv"', "land_cover rang_embedding zones", "roads pois labels"),
     ('land_use = "other.csv"', "land_use plots zones", "parcels parcel_pois labels"),
     ('reference = "other.csv"', "reference_scores report", "plots plot_zones zones scores"),
+    ('areas = "other.csv"', "areas area_totals", "boundary parcels plot_zones zones"),
     ('model = "other.csv"', "plot_transfers zones", "plot_priors folds"),
     ('labels = "other.csv"', "labels folds zones scores", "plots parcel_pois lda_embedding"),
     ('extra_labels = "other.csv"', "labels folds zones scores", "parcels lda_embedding"),
@@ -49,7 +50,7 @@ CHANGES = [
     ("study.repeats = 2", "rang_study corpus_pair_study", "forest_grid_study scores zones"),
 ]
 EXEMPT = {"name": "it is the name of the folder, and city.toml cannot set it"}
-EXEMPT |= dict.fromkeys(["areas", "extra", "functions"], "no step reads it yet")
+EXEMPT |= dict.fromkeys(["extra", "functions"], "no step reads it yet")
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import osmium
@@ -18,15 +18,21 @@ from ufz_core.sources.osm import tags as osm_tags
 
 _COLUMNS = frozenset(osm_tags.COLUMNS)
 _WKB = osmium.geom.WKBFactory()
+_RING_ROLES = ("outer", "inner", "exclave", "enclave", "")
 _MAX_GAP = 0.5  # of the length of a cut ring
+
+
+class Border(NamedTuple):
+    id: str
+    tags: dict[str, str]
+    ways: list[shapely.LineString | None]  # None for one that is missing, or lacks a node
 
 
 def read_extract(file: Path) -> GeoDataFrame:
     """One row for each object that has one of `tags.KEYS`: its id, tags and geometry, if any."""
     wanted = KeyFilter(*osm_tags.KEYS)
     # A pass of their own finds the nodes wherever they stand in the file.
-    locations = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
-    locations.ignore_errors()
+    locations = _locations()
     nodes = _table([_row(n, "node", _point(n)) for n in _scan(file, NODE, locations, wanted)])
     ways = _table([_row(w, "way", _line(w)) for w in _scan(file, WAY, wanted, locations)])
 
@@ -42,10 +48,33 @@ def read_extract(file: Path) -> GeoDataFrame:
     return GeoDataFrame(objects.astype({"geometry": object}), crs=WGS84)
 
 
+def read_borders(file: Path) -> list[Border]:
+    """The administrative areas that have a name, without building any other object."""
+    steps = TagFilter(("boundary", "administrative")), KeyFilter("name")
+    relations = [
+        (r.id, dict(r.tags), {m.ref for m in r.members if m.type == "w" and m.role in _RING_ROLES})
+        for r in _scan(file, RELATION, *steps)
+    ]
+    with _open(file, NODE) as reader:
+        osmium.apply(reader, locations := _locations())
+    needed = IdFilter(way for *_, ways in relations for way in ways)
+    lines = {w.id: shapely.from_wkb(_whole_line(w)) for w in _scan(file, WAY, needed, locations)}
+    return [
+        Border(f"relation/{number}", tags, [lines.get(way) for way in sorted(ways)])
+        for number, tags, ways in relations
+    ]
+
+
 def date_of(file: Path) -> str | None:
     """The day that an extract's header gives for its data, if it gives one."""
     with _open(file, osmium.osm.NOTHING) as reader:
         return reader.header().get("osmosis_replication_timestamp")[:10] or None
+
+
+def _locations() -> osmium.NodeLocationsForWays:
+    locations = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
+    locations.ignore_errors()
+    return locations
 
 
 def _scan(file: Path, kind: Any, *steps: Any) -> Iterator[Any]:
@@ -75,13 +104,19 @@ def _point(node: Any) -> str | None:
     return _WKB.create_point(node) if node.location.valid() else None
 
 
-def _line(way: Any) -> str | None:
-    """A way as WKB. Where nodes are missing, an outline is closed and a line is broken."""
+def _whole_line(way: Any) -> str | None:
     try:
         return _WKB.create_linestring(way)
     except (osmium.InvalidLocationError, RuntimeError):
-        stretches = groupby(way.nodes, lambda node: node.location.valid())
-        runs = [[(node.lon, node.lat) for node in run] for known, run in stretches if known]
+        return None
+
+
+def _line(way: Any) -> str | None:
+    """A way as WKB. Where nodes are missing, an outline is closed and a line is broken."""
+    if whole := _whole_line(way):
+        return whole
+    stretches = groupby(way.nodes, lambda node: node.location.valid())
+    runs = [[(node.lon, node.lat) for node in run] for known, run in stretches if known]
     points = [point for run in runs for point in run]
     is_line = any(key in way.tags for key in osm_tags.LINE_KEYS)
     is_line |= way.tags.get("natural") == "coastline"

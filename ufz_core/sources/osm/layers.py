@@ -8,14 +8,12 @@ import pandas as pd
 import shapely
 from geopandas import GeoDataFrame
 from pandas import DataFrame, Series
-from pyogrio.errors import DataLayerError, DataSourceError
 
-from ufz_core.errors import UfzError
 from ufz_core.geometry import LINE, POLYGON, WGS84, parts_of
 from ufz_core.sources.account import Account
-from ufz_core.sources.formats.archives import File, unpacked
 from ufz_core.sources.osm import coast, extract, geofabrik
 from ufz_core.sources.osm import tags as osm_tags
+from ufz_core.sources.osm.files import is_download, opened, versions_of
 from ufz_core.sources.paths import files_of
 from ufz_core.sources.reader import Raw
 from ufz_core.uses import AMENITY, FUNCTION_OF_USE
@@ -85,19 +83,13 @@ def _layer(path: Path, account: Account, rows: DataFrame, unwanted: dict[str, Se
 
 def _objects(path: Path) -> GeoDataFrame:
     """Every object with a tag of interest, a column a tag. One parse serves all layers."""
-    return _parsed(path, tuple((file, file.stat().st_ctime_ns) for file in files_of(path)))
+    return _parsed(path, versions_of(path))
 
 
 @lru_cache(maxsize=1)
 def _parsed(path: Path, _versions: object) -> GeoDataFrame:
-    with unpacked(path) as files:
-        try:
-            objects, dated = _read(files)
-        except (RuntimeError, ValueError, DataSourceError, DataLayerError) as error:
-            raise UfzError(
-                f"{files[0].name} is damaged, cut short or no OSM extract ({error}). "
-                "Download it again."
-            ) from None
+    with opened(path) as files:
+        objects, dated = _read(files)
     objects = objects.drop_duplicates("id", ignore_index=True)
     tags = objects.reindex(columns=["id", *osm_tags.COLUMNS]).astype("str")
     objects = GeoDataFrame(tags, geometry=objects.geometry)
@@ -107,11 +99,10 @@ def _parsed(path: Path, _versions: object) -> GeoDataFrame:
     return objects
 
 
-def _read(files: list[File]) -> tuple[GeoDataFrame, str | None]:
-    paths = [file.path for file in files]
-    if any(path.suffix.lower() in geofabrik.SUFFIXES for path in paths):
-        return geofabrik.read_download(paths), None
-    return pd.concat(map(extract.read_extract, paths)), extract.date_of(paths[0])
+def _read(files: list[Path]) -> tuple[GeoDataFrame, str | None]:
+    if is_download(files):
+        return geofabrik.read_download(files), None
+    return pd.concat(map(extract.read_extract, files)), extract.date_of(files[0])
 
 
 def _highways(objects: GeoDataFrame) -> GeoDataFrame:
