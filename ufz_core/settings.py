@@ -4,7 +4,7 @@ import re
 import zoneinfo
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -13,6 +13,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PrivateAttr,
     ValidationInfo,
     model_validator,
 )
@@ -99,6 +100,18 @@ class Source(Section):
     geometry: str | None = None
     lat_first: bool | None = None
     accept_losses: bool = False
+    _frame: Any = PrivateAttr(None)
+
+    @classmethod
+    def of(cls, frame: Any, name: str, **settings: Any) -> Self:
+        """A data frame in place of files. Messages call it by `name`."""
+        source = cls.model_validate(settings | {"path": name}, context={"folder": Path()})
+        source._frame = frame
+        return source
+
+    @property
+    def frame(self) -> Any:
+        return self._frame
 
     @model_validator(mode="before")
     @classmethod

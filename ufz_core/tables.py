@@ -114,7 +114,10 @@ COLUMNS: dict[str, Columns] = {
         method=TEXT, split=TEXT, label=TEXT, parcels=INT, producers_accuracy=FLOAT,
         users_accuracy=FLOAT, f1=FLOAT,
     ),
-    **{f"plot_{n}": dict(plot_id=TEXT, vector=VECTOR) for n in ("features", "extras", "priors", "transfers")},
+    **dict.fromkeys(
+        ["plot_features", "plot_extras", "plot_priors", "plot_transfers", "plot_expectations"],
+        dict(plot_id=TEXT, vector=VECTOR),
+    ),
     "plot_predictions": _PLOT_PREDICTIONS,
     "plot_functions": _PLOT_PREDICTIONS | dict(basis=TEXT, evidence=TEXT),
     "lesson": dict(array=TEXT, name=TEXT, vector=VECTOR),

@@ -12,10 +12,12 @@ from ufz_core.sources.account import Account, Layer
 from ufz_core.sources.formats.archives import unpacked
 from ufz_core.sources.formats.raster import read_raster
 from ufz_core.sources.paths import RASTER, is_osm, suffix
-from ufz_core.sources.reader import Raw, read_files
+from ufz_core.sources.reader import Raw, read_files, read_source
 
 
 def read_classified(source: Source, boundary: GeoDataFrame, account: Account) -> list[Raw]:
+    if source.frame is not None:
+        return read_source(source, account)
     with unpacked(source.path) as files:
         rasters = [file for file in files if suffix(file.path) in RASTER]
         if not rasters:

@@ -62,6 +62,8 @@ class Raw:
 
 
 def read_source(source: Source, account: Account) -> list[Raw]:
+    if source.frame is not None:
+        return [_from_frame(source, account)]
     with unpacked(source.path) as files:
         return read_files(files, source, account)
 
@@ -73,8 +75,7 @@ def read_files(
 
     Among several files an error page is a gap, and among `polls` any file that cannot be read.
     """
-    named = (value for _, setting in source for value in _texts(setting))
-    known = KNOWN | vendors.all_columns() | set(map(key, named))
+    known = _known_columns(source)
     alike: dict[Any, list[Raw]] = {}
     for file in files:
         try:
@@ -95,6 +96,24 @@ def read_files(
         replace(raws[0], frame=unnest(pd.concat([r.frame for r in raws], ignore_index=True), known))
         for raws in alike.values()
     ]
+
+
+def _from_frame(source: Source, account: Account) -> Raw:
+    frame = source.frame.reset_index(drop=set(source.frame.index.names) <= {None, *source.frame})
+    crs = getattr(frame, "crs", None)
+    if name := getattr(frame, "active_geometry_name", None):
+        frame = DataFrame(frame).rename(columns={name: "geometry"})
+    account.files.append(str(source.path))
+    account.read += len(frame)
+    account.require_rows("data")
+    return Raw(
+        account.origin, unnest(frame, _known_columns(source)), account, crs and crs.to_string()
+    )
+
+
+def _known_columns(source: Source) -> frozenset[str]:
+    named = (value for _, setting in source for value in _texts(setting))
+    return KNOWN | vendors.all_columns() | set(map(key, named))
 
 
 def _read(path: Path, source: Source, known: Collection[str]) -> Contents:
