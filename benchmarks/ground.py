@@ -26,7 +26,7 @@ from ufz_core.zoning.evaluation.reference import compare
 from ufz_core.zoning.evaluation.scores import calibration_error, confusion, measures
 from ufz_core.zoning.models.prior import prior
 from ufz_core.zoning.plot_zones import make_plot_zones, plot_functions
-from ufz_core.zoning.predictions import PlotModel, Predictions
+from ufz_core.zoning.predictions import Expectations, PlotModel, Predictions
 from ufz_core.zoning.suggest import suggest
 
 NO_GROUND = tables.empty("labelled_ground")
@@ -41,7 +41,7 @@ class Trial:
         self.official = official_points(name, boundary).to_crs(plots.crs)
         priors = prior(features, plots.area_m2.to_numpy(), model_without(region_of(name)))
         types = type_features(parcels, given.parcel_pois, given.buildings)
-        self.model = PlotModel(plots, features, types, priors, pd.DataFrame())
+        self.model = PlotModel(plots, features, priors, Expectations(priors), types)
 
     def functions(
         self, ground: GeoDataFrame = NO_GROUND, folds: pd.DataFrame | None = None

@@ -22,7 +22,7 @@ from ufz_core.synthetic import generate_city
 from ufz_core.vectors import as_features
 from ufz_core.zoning.models.network import Examples, Network, Training
 from ufz_core.zoning.models.trees import Trees
-from ufz_core.zoning.predictions import PlotModel, by_parcel
+from ufz_core.zoning.predictions import Expectations, PlotModel, by_parcel
 
 
 @pytest.fixture
@@ -30,8 +30,8 @@ def model(town, warehouse):
     stored = (
         warehouse.load(name, "town") for name in ("plot_features", "type_features", "plot_priors")
     )
-    named = (as_features(table, stamp.notes) for table, stamp in stored)
-    return PlotModel(warehouse.read("plots", "town"), *named, pd.DataFrame())
+    features, types, priors = (as_features(table, stamp.notes) for table, stamp in stored)
+    return PlotModel(warehouse.read("plots", "town"), features, priors, Expectations(priors), types)
 
 
 @pytest.fixture
@@ -155,7 +155,7 @@ def test_features_are_the_catalogue_and_a_layer_that_is_lacking_is_missing(model
     with pytest.raises(KeyError, match="to_fod"):
         scaled(model.features.rename(columns={"to_food": "to_fod"}))
     with pytest.raises(UfzError, match="one row for each plot_id"):
-        PlotModel(model.plots[::-1], model.features, model.types, model.priors, model.transfers)
+        PlotModel(model.plots[::-1], model.features, model.priors, model.expected)
 
 
 def test_features_of_any_point_on_paper():

@@ -115,7 +115,7 @@ COLUMNS: dict[str, Columns] = {
         users_accuracy=FLOAT, f1=FLOAT,
     ),
     **dict.fromkeys(
-        ["plot_features", "plot_extras", "plot_priors", "plot_transfers", "plot_expectations"],
+        ["plot_features", "plot_extras", "plot_priors", "plot_expectations"],
         dict(plot_id=TEXT, vector=VECTOR),
     ),
     "plot_predictions": _PLOT_PREDICTIONS,

@@ -96,10 +96,10 @@ def scaled(features: DataFrame) -> DataFrame:
     return DataFrame(matrix.T, features.index, features.columns, copy=False)
 
 
-def standardised(features: DataFrame) -> DataFrame:
-    """Scaled, then by the city's own mean and spread. What is missing counts as the mean."""
-    values = scaled(features)
-    sample = values.iloc[:: len(values) // 20_000 + 1]
+def standardised(features: DataFrame, *, like: DataFrame | None = None) -> DataFrame:
+    """Scaled, then by their own mean and spread or those of `like`. What is missing is the mean."""
+    values, norm = scaled(features), features if like is None else like
+    sample = scaled(norm.iloc[:: len(norm) // 20_000 + 1][features.columns])
     matrix = (values.to_numpy() - sample.mean().to_numpy()) / sample.std(ddof=0).clip(
         LEAST_SPREAD
     ).to_numpy()

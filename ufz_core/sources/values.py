@@ -117,7 +117,7 @@ def _year_first(words: Series, day_first: bool | None, file: str) -> Series:
         if fits_both or (day_first and second.max() > 12):
             raise UfzError(
                 f"{file}: dates such as {dated.iloc[0]!r} could have the day or the month first. "
-                "Set day_first = true or false under [bikes]."
+                "Set day_first = true or false in its section of city.toml."
             )
     iso = dated.str.replace(_YEAR_LAST, r"\3-\2-\1" if day_first else r"\3-\1-\2", regex=True)
     return words.mask(

@@ -8,6 +8,7 @@ from numpy import ndarray
 from pandas import DataFrame, Series
 
 from ufz_core.features.catalogue import ROADS, keys_of
+from ufz_core.function_names import usual_function
 from ufz_core.uses import FUNCTION_OF_USE, FUNCTIONS
 
 _POI_M = 400  # how far a POI speaks among others
@@ -48,7 +49,7 @@ def has_evidence(features: DataFrame, points: ndarray, pois: ndarray) -> ndarray
 def reasons(features: DataFrame, predicted: ndarray) -> Series:
     """Up to three facts about each plot that speak for its function. A class of the user's own
     gets the first facts that hold."""
-    function = Series(predicted).str.casefold()
+    function = Series(predicted).astype("category").map(usual_function).astype("str")
     is_own = ~function.isin(FUNCTIONS).to_numpy()
     is_for = {name: (function == name).to_numpy() | is_own for name in FUNCTIONS}
     facts = list(_facts(features))

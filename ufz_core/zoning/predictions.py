@@ -1,6 +1,7 @@
 """Each plot's probabilities, from whatever is known: nothing, other cities' lessons, or labels."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple
 
@@ -18,11 +19,13 @@ from ufz_core.features.survey import tally
 from ufz_core.geometry import holder_of, middles, project, to_metric
 from ufz_core.parcels.slivers import is_sliver
 from ufz_core.tables import Noted
-from ufz_core.vectors import require_ids
+from ufz_core.vectors import as_features, require_ids
+from ufz_core.features.extras import ranked
+from ufz_core.zoning.scheme import Scheme, in_scheme
 from ufz_core.zoning.evaluation.folds import spatial_folds
 from ufz_core.zoning.models.adapt import NO_FOLD, Adaptation
 from ufz_core.zoning.models.classify import UNLABELLED, MayTrain, as_predictions
-from ufz_core.zoning.models.lesson import Lesson
+from ufz_core.zoning.models.lesson import Lesson, with_lessons
 
 MODEL, TRANSFER, TRAINED = "model", "learn_from", "trained"  # what predictions stand on
 _NEIGHBOURS, _PULL, _ROUNDS = 8, 0.55, 2
@@ -40,36 +43,59 @@ class Predictions(NamedTuple):
         return Noted(table, {"classes": classes.tolist(), "basis": self.basis})
 
 
-def _read(table: DataFrame, notes: dict[str, Any]) -> Predictions:
+def as_stored(table: DataFrame, notes: dict[str, Any]) -> Predictions:
     matrix = np.stack(table.probabilities.to_numpy())
     return Predictions(
         table, DataFrame(matrix, Index(table.plot_id), notes["classes"]), notes["basis"]
     )
 
 
-StoredPredictions = Annotated[Predictions, _read]  # as a step's parameter
+StoredPredictions = Annotated[Predictions, as_stored]  # as a step's parameter
+
+
+class Expectations(NamedTuple):
+    """What is believed of each plot before the city's own labels."""
+
+    probabilities: DataFrame
+    basis: str = TRAINED
+
+
+def expectations(
+    plots: GeoDataFrame,
+    features: DataFrame,
+    priors: DataFrame,
+    parcel_pois: GeoDataFrame,
+    lessons: Sequence[Lesson] = (),
+    scheme: Scheme | None = None,
+) -> Expectations:
+    """The priors after other cities' lessons, in the user's own scheme of functions."""
+    chances = with_lessons(features, priors, lessons) if lessons else priors
+    chances = in_scheme(chances, scheme, plots, features, parcel_pois) if scheme else chances
+    return Expectations(chances, TRANSFER if lessons else TRAINED)
+
+
+StoredExpectations = Annotated[
+    Expectations, lambda table, notes: Expectations(as_features(table, notes), notes["basis"])
+]
 
 
 @dataclass
 class PlotModel:
-    """The model of one city. `types` has a row for each parcel, and the others for each plot.
-
-    `transfers` are the probabilities after other cities' lessons, and may be empty.
-    """
+    """The model of one city. `types` has a row for each parcel, and the others for each plot."""
 
     plots: GeoDataFrame
     features: DataFrame
-    types: DataFrame
     priors: DataFrame
-    transfers: DataFrame
+    expected: Expectations
+    types: DataFrame = field(default_factory=DataFrame)
+    extras: DataFrame = field(default_factory=DataFrame)
     seed: int = 0
 
     def __post_init__(self) -> None:
-        for table in (self.features, self.priors):
+        for table in (self.features, self.priors, self.expected.probabilities):
             require_ids(table.index, self.plots.plot_id)
         self.plots = to_metric(self.plots)
         self.points = middles(self.plots.geometry.to_numpy())
-        self.known = self.transfers if len(self.transfers) else self.priors
 
     def predict(
         self,
@@ -81,8 +107,7 @@ class PlotModel:
         give its parcel one, any label of that fold. `may_train` takes and gives masks of plots."""
         plots = self._labelled(tables.empty("labelled_ground") if ground is None else ground)
         if plots.label.isna().all():
-            basis = TRANSFER if len(self.transfers) else TRAINED
-            return Predictions(plots, self._smoothed(self.known), basis)
+            return Predictions(plots, self._smoothed(self.expected.probabilities), self.expected.basis)
         fold = self._folds(plots, tables.empty("folds") if folds is None else folds)
         probabilities = self._adaptation(plots).cross_predict(fold, may_train or np.logical_not)
         return Predictions(plots, self._smoothed(probabilities), MODEL)
@@ -93,7 +118,8 @@ class PlotModel:
 
     def _adaptation(self, plots: DataFrame) -> Adaptation:
         inputs = standardised(self.features.dropna(axis=1, how="all"))
-        return Adaptation(plots, inputs, self.priors, self.known, self.types, self.seed)
+        inputs = inputs.join(ranked(self.extras)) if len(self.extras) else inputs
+        return Adaptation(plots, inputs, self.priors, self.expected.probabilities, self.types, self.seed)
 
     def _labelled(self, ground: GeoDataFrame) -> DataFrame:
         """A plot takes the label at its middle, or else that of a small patch within it."""

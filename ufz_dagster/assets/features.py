@@ -5,7 +5,8 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame
 
 from ufz_core.city import City
-from ufz_core.errors import UfzError
+from ufz_core.errors import NoData, UfzError
+from ufz_core.features.extras import extra_features
 from ufz_core.features import places
 from ufz_core.features.built import place_buildings
 from ufz_core.features.describe import Layers, describe
@@ -48,3 +49,11 @@ def type_features(
 ) -> Noted:
     """One row per parcel: how much each of the city's own most widespread POI types marks it."""
     return named(places.type_features(parcels, parcel_pois, buildings))
+
+
+@city_asset(group="features", settings=["extra", "timezone"])
+def plot_extras(city: City, parcels: GeoDataFrame, plots: GeoDataFrame) -> Noted:
+    """One row per plot: what the user's further data says about it."""
+    if not city.extra:
+        raise NoData("city.toml has no [extra.NAME] section")
+    return named(extra_features(parcels, plots, city.extra, city.timezone))

@@ -13,7 +13,8 @@ from ufz_core.vectors import Features, named
 from ufz_core.zoning.models.lesson import Lesson, with_lessons
 from ufz_core.zoning.models.prior import prior
 from ufz_core.zoning.models.trained import packaged
-from ufz_core.zoning.predictions import PlotModel, StoredPredictions, as_method
+from ufz_core.zoning.predictions import Expectations, PlotModel, StoredExpectations, StoredPredictions, as_method, expectations
+from ufz_core.zoning.evaluation import gains
 from ufz_dagster.engine.graph import city_asset
 from ufz_dagster.warehouse.store import Stored
 
@@ -24,26 +25,27 @@ def plot_priors(city: City, plots: DataFrame, plot_features: Features) -> Noted:
     return named(prior(plot_features, plots.area_m2.to_numpy(), packaged(), seed=city.seed))
 
 
-@city_asset(group="model", settings=["model"], learns_from=["lesson", "labelled_ground"])
-def plot_transfers(
+@city_asset(group="model", settings=["model", "functions"], learns_from=["lesson", "labelled_ground"])
+def plot_expectations(
     city: City,
     source_cities: Iterable[dict[str, Stored]],
-    parcels: GeoDataFrame,
+    plots: GeoDataFrame,
     plot_features: Features,
     plot_priors: Features,
+    parcel_pois: GeoDataFrame,
 ) -> Noted:
-    """One row per plot: its probabilities after the lessons of `model` and `learn_from`.
+    """One row per plot: its probabilities after other cities' lessons, in the user's own scheme.
 
     A city that has labelled any of this one's ground teaches it nothing.
     """
     lessons = [Lesson.load(city.model)] if city.model else []
     for source in source_cities:
         lesson, ground = source["lesson"].content, source["labelled_ground"].content
-        if len(lesson) and not parcels.sindex.query(ground.geometry, "intersects").size:
+        if len(lesson) and not plots.sindex.query(ground.geometry, "intersects").size:
             lessons.append(Lesson.from_table(lesson))
-    if not lessons:
-        raise NoData("no saved model, and no city under learn_from with labels on other ground")
-    return named(with_lessons(plot_features, plot_priors, lessons))
+    chances, basis = expectations(plots, plot_features, plot_priors, parcel_pois, lessons, city.functions)
+    table, notes = named(chances)
+    return Noted(table, notes | {"basis": basis})
 
 
 @city_asset(group="model", settings=["seed"])
@@ -51,27 +53,24 @@ def plot_predictions(
     city: City,
     plots: GeoDataFrame,
     plot_features: Features,
-    type_features: Features,
     plot_priors: Features,
-    plot_transfers: Features,
+    plot_expectations: StoredExpectations,
+    type_features: Features,
+    plot_extras: Features,
     labelled_ground: GeoDataFrame,
     folds: DataFrame,
 ) -> Noted:
     """One row per plot: what the model says, without sight of the plot's own label."""
-    model = PlotModel(plots, plot_features, type_features, plot_priors, plot_transfers, city.seed)
+    model = PlotModel(plots, plot_features, plot_priors, plot_expectations, type_features, plot_extras, city.seed)
     return model.predict(labelled_ground, folds[folds.split == "spatial"]).noted()
 
 
 @city_asset(group="model", needs=["labelled_ground"], settings=["seed"])
 def lesson(
-    city: City,
-    plots: GeoDataFrame,
-    plot_features: Features,
-    plot_priors: Features,
-    labelled_ground: GeoDataFrame,
+    city: City, plots: GeoDataFrame, plot_features: Features, plot_priors: Features, labelled_ground: GeoDataFrame
 ) -> DataFrame:
     """One row per row of the arrays in which this city's labels are passed on to another."""
-    model = PlotModel(plots, plot_features, DataFrame(), plot_priors, DataFrame(), city.seed)
+    model = PlotModel(plots, plot_features, plot_priors, Expectations(plot_priors), seed=city.seed)
     return model.lesson(labelled_ground).as_table()
 
 
@@ -80,9 +79,10 @@ def fused_predictions(
     city: City,
     plots: GeoDataFrame,
     plot_features: Features,
-    type_features: Features,
     plot_priors: Features,
-    plot_transfers: Features,
+    plot_expectations: StoredExpectations,
+    type_features: Features,
+    plot_extras: Features,
     labelled_ground: GeoDataFrame,
     folds: DataFrame,
     plot_predictions: StoredPredictions,
@@ -91,7 +91,23 @@ def fused_predictions(
 
     The model reads mapped land use, so it is scored on the user's own labels alone.
     """
-    model = PlotModel(plots, plot_features, type_features, plot_priors, plot_transfers, city.seed)
+    model = PlotModel(plots, plot_features, plot_priors, plot_expectations, type_features, plot_extras, city.seed)
     random = model.predict(labelled_ground, folds[folds.split == "random"])
     splits = [as_method(plot_predictions, folds, "spatial"), as_method(random, folds, "random")]
     return Noted(pd.concat(splits), {"classes": random.probabilities.columns.tolist()})
+
+
+@city_asset(group="scores", needs=["plot_extras", "labelled_ground"], settings=["seed"])
+def layer_gains(
+    city: City,
+    plots: GeoDataFrame,
+    plot_features: Features,
+    plot_priors: Features,
+    type_features: Features,
+    plot_extras: Features,
+    labelled_ground: GeoDataFrame,
+    folds: DataFrame,
+) -> DataFrame:
+    """One row per layer: how much it adds to kappa. It is built where a city has further data."""
+    model = PlotModel(plots, plot_features, plot_priors, Expectations(plot_priors), type_features, plot_extras, city.seed)
+    return gains.layer_gains(model, labelled_ground, folds[folds.split == "spatial"])

@@ -11,7 +11,7 @@ from ufz_core.vectors import Features
 from ufz_core.zoning.evaluation import study
 from ufz_core.zoning.evaluation.folds import outside_buffer
 from ufz_core.zoning.evaluation.protocols import BUFFER_M, Protocols
-from ufz_core.zoning.predictions import PlotModel, by_parcel
+from ufz_core.zoning.predictions import Expectations, PlotModel, by_parcel
 from ufz_dagster.assets.corpora import TYPES
 from ufz_dagster.engine.graph import DECLARED, city_asset
 from ufz_dagster.engine.registry import each_method
@@ -135,7 +135,7 @@ def buffer_study(
         vectors, parcels, folds, by_parcels
     )
     if len(labelled_ground):
-        model = PlotModel(plots, plot_features, type_features, plot_priors, DataFrame(), city.seed)
+        model = PlotModel(plots, plot_features, plot_priors, Expectations(plot_priors), type_features, seed=city.seed)
         predictions["fused"] = by_parcel(
             model.predict(labelled_ground, folds[folds.split == "spatial"], by_plots)
         )

@@ -6,6 +6,7 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame, Series
 
 from ufz_core.errors import UfzError
+from ufz_core.function_names import respelled, usual_function
 from ufz_core.geometry import POINT, holder_of, near_extent, overlay, project, to_metric, union_by
 from ufz_core.parcels.contents import inside, parcel_of
 from ufz_core.parcels.slivers import is_sliver
@@ -83,15 +84,16 @@ def departures(reference: GeoDataFrame, plot_zones: GeoDataFrame, *, mapped: boo
 
 def _comparable(reference: GeoDataFrame, functions: Series, mapped: bool) -> GeoDataFrame:
     """The rows to compare, with their classes spelled as the map spells them."""
-    spelling = {name.casefold(): name for name in [*FUNCTIONS, *functions.unique()]}
     options = {label: [o.strip() for o in label.split("|")] for label in reference.label.unique()}
-    shown = spelling.keys() - {"transport", UNKNOWN}
-    spelled = {
-        label: "|".join(spelling.get(option.casefold(), option) for option in own)
-        for label, own in options.items()
-        if mapped or own[0].casefold() in shown
+    shown = set(functions.unique()) - {UNKNOWN}
+    shown |= set(FUNCTIONS) - set(map(usual_function, shown))
+    spelled = {label: [respelled([option], shown)[0] for option in own] for label, own in options.items()}
+    names = {
+        label: "|".join(own)
+        for label, own in spelled.items()
+        if mapped or (own[0] in shown and usual_function(own[0]) != "transport")
     }
-    return reference.assign(label=reference.label.map(spelled)).dropna(subset="label")
+    return reference.assign(label=reference.label.map(names)).dropna(subset="label")
 
 
 def _nearest_reading(labels: Series, functions: Series) -> list[str]:

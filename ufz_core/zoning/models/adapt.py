@@ -15,6 +15,7 @@ from scipy import optimize
 from scipy.special import log_softmax, softmax
 
 from ufz_core.features.survey import tally
+from ufz_core.function_names import respelled
 from ufz_core.threads import on_all_cores, one_thread
 from ufz_core.zoning.models.classify import MayTrain
 from ufz_core.zoning.models.kernel import KernelRidge
@@ -61,9 +62,9 @@ class Adaptation:
     @one_thread
     def __post_init__(self) -> None:
         labels = self.plots.label
-        spelling = {label.casefold(): label for label in labels.dropna().unique()}
-        inherited = [spelling.get(name.casefold(), name) for name in self.known]
-        self.classes = Index([*inherited, *sorted(set(spelling.values()) - set(inherited))])
+        given = sorted(labels.dropna().unique())
+        inherited = respelled(self.known, given)
+        self.classes = Index([*inherited, *(label for label in given if label not in inherited)])
         self.codes = self.classes.get_indexer(labels)
         self.site = pd.factorize(self._units())[0]
         self.area = self.plots.area_m2.to_numpy()
@@ -130,7 +131,7 @@ class Adaptation:
 
     def _fit(self, train: ndarray) -> Fit:
         random, rows = np.random.default_rng(self.seed), np.flatnonzero(train)
-        translation = self._translation(self.known, rows)
+        translation = self._translation(rows)
         network = Network.untrained([self.vectors.shape[1], _HIDDEN, len(self.classes)], random)
         sites = len(np.unique(self.site[rows]))
         beliefs = _MANY + (_FEW - _MANY) / (1 + (sites / _MANY_SITES) ** 3)
@@ -189,17 +190,14 @@ class Adaptation:
         learnt = [fit.network.scores(self.vectors[rows]), *np.hsplit(by_site, 2)]
         return np.stack([known, *learnt, np.broadcast_to(fit.rarity, known.shape)], axis=2)
 
-    def _translation(self, before: DataFrame, rows: ndarray) -> ndarray:
-        """How each class that was known divides among the user's. It keeps its own name, but for
-        the land that labels of a new name have claimed."""
-        names, own = self.classes.str.casefold(), np.eye(len(self.classes))[self.codes[rows]]
-        chances = before.to_numpy()[rows] ** 3
+    def _translation(self, rows: ndarray) -> ndarray:
+        """How each class that was known divides among today's. It keeps its own place, but for the
+        land that labels of a new name have claimed."""
+        known, own = self.known.shape[1], np.eye(len(self.classes))[self.codes[rows]]
+        chances = self.known.to_numpy()[rows] ** 3
         counts = (chances / chances.sum(axis=1, keepdims=True)).T @ (own * self.weights[rows, None])
         counts /= np.bincount(self.site, self.weights).mean()
-        is_new = ~names.isin(before.columns.str.casefold())
-        namesake = before.columns.str.casefold().to_numpy()[:, None] == names.to_numpy()
-        kept = counts[:, ~is_new].sum(axis=1, keepdims=True) + 0.3
-        table = np.where(namesake, kept, np.where(is_new, counts, 0)) + 1e-4
+        table = np.c_[np.diag(counts[:, :known].sum(axis=1) + 0.3), counts[:, known:]] + 1e-4
         return (table / table.sum(axis=1, keepdims=True)).astype("f4")
 
     def _units(self) -> Series:
