@@ -16,9 +16,14 @@ from ufz_core import map_zones
 @pytest.fixture
 def frames(town):
     pois = pd.read_parquet(town / "pois.parquet")
-    layers = {name: gpd.read_parquet(town / f"{name}.parquet") for name in ("roads", "land_cover", "labels")}
+    layers = {
+        name: gpd.read_parquet(town / f"{name}.parquet")
+        for name in ("roads", "land_cover", "labels")
+    }
     return layers | {
-        "pois": gpd.GeoDataFrame(pois[["category"]], geometry=gpd.points_from_xy(pois.lon, pois.lat), crs=4326),
+        "pois": gpd.GeoDataFrame(
+            pois[["category"]], geometry=gpd.points_from_xy(pois.lon, pois.lat), crs=4326
+        ),
         "boundary": gpd.read_file(town / "boundary.geojson"),
     }
 
@@ -28,13 +33,17 @@ def test_it_gives_the_map_that_the_assets_give(town, frames, warehouse, ufz):
     ufz("run", "town", "--select", "zones")
     result = map_zones(**frames)
     for name in ("plot_zones", "zones"):
-        pd.testing.assert_frame_equal(getattr(result, name), warehouse.read(name, "town"), atol=1e-4)
+        pd.testing.assert_frame_equal(
+            getattr(result, name), warehouse.read(name, "town"), atol=1e-4
+        )
 
 
 def test_frames_as_osmnx_and_overture_give_them(frames, tmp_path):
     cover, roads = frames["land_cover"].to_crs(3857), frames["roads"].to_crs(3857)
     edges = roads.assign(highway=[[kind, "footway"] for kind in roads.highway], u=roads.index, v=0)
-    places = frames["pois"].assign(categories=[{"primary": c.split(";")[1]} for c in frames["pois"].category])
+    places = frames["pois"].assign(
+        categories=[{"primary": c.split(";")[1]} for c in frames["pois"].category]
+    )
     given = {
         "roads": edges.set_index(["u", "v"]),
         "pois": places.drop(columns="category").rename_geometry("geom"),
@@ -48,7 +57,9 @@ def test_frames_as_osmnx_and_overture_give_them(frames, tmp_path):
     regions = result.embed(result.zones.set_index("parcel_id")[:5])
     pd.testing.assert_frame_equal(regions, result.embedding[:5], atol=1e-4)
     middles = result.plots.set_geometry(result.plots.to_crs(32626).centroid)[:9]
-    assert result.embed(middles).to_numpy() == pytest.approx(result._vectors[:9].to_numpy(), abs=0.01)
+    assert result.embed(middles).to_numpy() == pytest.approx(
+        result._vectors[:9].to_numpy(), abs=0.01
+    )
     assert len(result.plot().axes) >= 1
 
 

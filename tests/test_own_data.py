@@ -34,7 +34,9 @@ def test_a_scheme_needs_no_labels(town, warehouse, ufz):
     add_settings(town, SCHEME)
     ufz("run", "town", "--select", "plot_functions")
     after = warehouse.read("plot_functions", "town").predicted
-    assert (after[before == "residential"] == "居住").mean() > 0.98 and "residential" not in set(after)
+    assert (after[before == "residential"] == "居住").mean() > 0.98 and "residential" not in set(
+        after
+    )
     assert {"公共服务", "科教文化"} <= set(after[before == "public"])
 
 
@@ -47,7 +49,9 @@ def test_labels_in_another_language_rename_the_functions(town, warehouse, ufz):
 
 
 def test_known_names_have_their_usual_colours():
-    colours = colours_of(["绿地", "Wohnen", "科教文化", "own"], {"own": "#123456", "科教文化": None})
+    colours = colours_of(
+        ["绿地", "Wohnen", "科教文化", "own"], {"own": "#123456", "科教文化": None}
+    )
     assert list(colours) == ["own", "科教文化", "Wohnen", "绿地"] and colours["own"] == "#123456"
     assert (colours["绿地"], colours["Wohnen"]) == (USUAL["green"], USUAL["residential"])
 
@@ -70,13 +74,17 @@ def test_a_raster_gives_its_bands(tmp_path, described):
     cells = np.zeros((2, 3, 30), "int16")
     cells[0, :, 15:], cells[1] = 7, -3
     transform = rasterio.Affine(100, 0, scenes.ORIGIN[0] - 100, 0, -100, scenes.ORIGIN[1] + 200)
-    with rasterio.open(tmp_path / "a.tif", "w", "GTiff", 30, 3, 2, scenes.CRS, transform, "int16") as file:
+    with rasterio.open(
+        tmp_path / "a.tif", "w", "GTiff", 30, 3, 2, scenes.CRS, transform, "int16"
+    ) as file:
         file.write(cells)
     assert described("a.tif").to_numpy().tolist() == [[0, -3], [7, -3]]
 
 
 def test_polygons_give_their_numbers(tmp_path, described):
-    scenes.frame([shapely.box(0, 0, 99, 99)], tract_id=7, name="a", people="1,200").to_file(tmp_path / "a.gpkg")
+    scenes.frame([shapely.box(0, 0, 99, 99)], tract_id=7, name="a", people="1,200").to_file(
+        tmp_path / "a.gpkg"
+    )
     assert described("a.gpkg").fillna(-1).to_dict("list") == {"x: people": [1_200, -1]}
 
 
@@ -84,10 +92,16 @@ def test_trips_give_density_and_rhythm_at_both_ends(tmp_path, described):
     home, work = scenes.frame(shapely.points([25, 2_025], 25)).to_crs(4326).geometry
     trips = [("2026-06-01 07:10", home.x, home.y, "2026-06-01 07:40", work.x, work.y)] * 9
     trips += [("2026-06-06 19:00", work.x, work.y, "2026-06-06 19:30", home.x, home.y)]
-    header = [f"{end}_{part}" for end in ("pickup", "dropoff") for part in ("datetime", "longitude", "latitude")]
+    header = [
+        f"{end}_{part}"
+        for end in ("pickup", "dropoff")
+        for part in ("datetime", "longitude", "latitude")
+    ]
     pd.DataFrame(trips, columns=header).to_csv(tmp_path / "a.csv")
     found = described("a.csv")
-    assert found["x: starts around"]["a"] == pytest.approx(9 * found["x: starts around"]["b"], rel=0.1)
+    assert found["x: starts around"]["a"] == pytest.approx(
+        9 * found["x: starts around"]["b"], rel=0.1
+    )
     assert found["x: ends from 06:00"].idxmax() == found["x: starts at weekends"].idxmax() == "b"
 
 

@@ -52,7 +52,6 @@ CHANGES = [
     ("study.repeats = 2", "rang_study corpus_pair_study", "forest_grid_study scores zones"),
 ]
 EXEMPT = {"name": "it is the name of the folder, and city.toml cannot set it"}
-EXEMPT |= dict.fromkeys(["extra", "functions"], "no step reads it yet")
 
 
 @pytest.fixture(scope="module")

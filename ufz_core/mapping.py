@@ -5,9 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-import numpy as np
 import shapely
 from geopandas import GeoDataFrame
 from pandas import DataFrame
@@ -18,7 +17,7 @@ from ufz_core.errors import NoData, UfzError
 from ufz_core.features.built import place_buildings
 from ufz_core.features.describe import Layers, describe, standardised
 from ufz_core.features.places import type_features
-from ufz_core.geometry import POINT, middles, project
+from ufz_core.geometry import POINT, project
 from ufz_core.parcels.boundary import study_area
 from ufz_core.parcels.contents import assign_pois
 from ufz_core.parcels.delineate import delineate
@@ -39,14 +38,21 @@ from ufz_core.zoning.models.lesson import Lesson
 from ufz_core.zoning.models.prior import prior
 from ufz_core.zoning.models.trained import packaged
 from ufz_core.zoning.plot_zones import make_plot_zones, plot_functions
-from ufz_core.zoning.predictions import Expectations, PlotModel, as_stored, expectations, pooled
+from ufz_core.zoning.predictions import (
+    Expectations,
+    PlotModel,
+    as_stored,
+    expectations,
+    over_regions,
+    pooled,
+)
 from ufz_core.zoning.scheme import Scheme, labels_in_scheme
 from ufz_core.zoning.zones import make_zones
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Frame = GeoDataFrame | None
+Frame: TypeAlias = GeoDataFrame | None
 
 
 @dataclass
@@ -73,12 +79,7 @@ class ZoneMap:
         if (shapely.get_dimensions(places.geometry.to_numpy()) == POINT).all():
             at_points = describe(self.zones, self.plots, self.layers, places)
             return standardised(at_points[self._vectors.columns], like=self.features)
-        spots = shapely.STRtree(middles(self.plots.geometry.to_numpy()))
-        region, plot = spots.query(places.geometry.to_numpy(), predicate="intersects")
-        lone = np.setdiff1d(np.arange(len(places)), region)  # too small to hold a plot's middle
-        region, plot = np.r_[region, lone], np.r_[plot, spots.nearest(places.geometry.to_numpy()[lone])]
-        members = self.plots.iloc[plot].assign(region=region)
-        return pooled(self._vectors.iloc[plot], members, "region").sort_index().set_axis(places.index)
+        return over_regions(self._vectors, self.plots, places)
 
     def plot(self) -> "Figure":
         from ufz_core.report.picture import sketch
@@ -120,22 +121,41 @@ def map_zones(
     and `model` a file that `save_model` or `ufz export` wrote.
     """
     options = {name: dict(own) for name, own in (settings or {}).items()}
-    scheme = {name: s.FunctionSettings.model_validate(own) for name, own in (functions or {}).items()}
+    scheme = {
+        name: s.FunctionSettings.model_validate(own) for name, own in (functions or {}).items()
+    }
 
     def source(kind: Any, name: str, frame: Frame) -> Any:
         return None if frame is None else kind.of(frame, name, **options.get(name, {}))
 
-    poi_source, road_source = source(s.PoiSource, "pois", pois), source(s.RoadSource, "roads", roads)
-    cover_source, footprints = source(s.CoverSource, "land_cover", land_cover), source(s.BuildingSource, "buildings", buildings)
-    use_source, label_source = source(s.LandUseSource, "land_use", land_use), source(s.LabelSource, "labels", labels)
+    poi_source, road_source = (
+        source(s.PoiSource, "pois", pois),
+        source(s.RoadSource, "roads", roads),
+    )
+    cover_source, footprints = (
+        source(s.CoverSource, "land_cover", land_cover),
+        source(s.BuildingSource, "buildings", buildings),
+    )
+    use_source, label_source = (
+        source(s.LandUseSource, "land_use", land_use),
+        source(s.LabelSource, "labels", labels),
+    )
     own_parcels = source(s.ParcelSettings, "parcels", parcels)
     if not (poi_source or road_source):
         raise UfzError("map_zones needs pois or roads.")
 
     lines = _table("roads", road_source, read_roads)
-    outline = source(s.BoundarySource, "boundary", boundary) or own_parcels or (None if road_source else poi_source)
+    outline = (
+        source(s.BoundarySource, "boundary", boundary)
+        or own_parcels
+        or (None if road_source else poi_source)
+    )
     area = conform(study_area(outline, lines), "boundary")
-    cover = _table("land_cover", cover_source or footprints, lambda _: read_land_cover(cover_source, area, footprints))
+    cover = _table(
+        "land_cover",
+        cover_source or footprints,
+        lambda _: read_land_cover(cover_source, area, footprints),
+    )
     use = _table("land_use", use_source, lambda own: read_land_use(own, area))
     places = _table("pois", poi_source, read_pois)
     given = _table("labels", label_source, lambda own: read_labels(own, area))
@@ -145,11 +165,20 @@ def map_zones(
     if own_parcels:
         blocks = mend_parcels(read_parcels(own_parcels)).table
     else:
-        blocks = delineate(lines, area, cover, settings=s.ParcelSettings(**options.get("parcels", {})))
+        blocks = delineate(
+            lines, area, cover, settings=s.ParcelSettings(**options.get("parcels", {}))
+        )
     blocks = conform(blocks, "parcels")
-    layers = Layers(roads=lines, land_cover=cover, land_use=use, buildings=conform(place_buildings(blocks, cover), "buildings"))
+    layers = Layers(
+        roads=lines,
+        land_cover=cover,
+        land_use=use,
+        buildings=conform(place_buildings(blocks, cover), "buildings"),
+    )
     if len(places):
-        layers = layers._replace(parcel_pois=conform(assign_pois(blocks, places, area), "parcel_pois"))
+        layers = layers._replace(
+            parcel_pois=conform(assign_pois(blocks, places, area), "parcel_pois")
+        )
     lessons = [Lesson.load(Path(model))] if model else []
     return _mapped(blocks, area, layers, labels_in_scheme(given, scheme), lessons, scheme, seed)
 
@@ -164,8 +193,13 @@ def _table(name: str, source: s.Source | None, read: Callable[[Any], Layer]) -> 
 
 
 def _mapped(
-    parcels: GeoDataFrame, boundary: GeoDataFrame, layers: Layers, labels: GeoDataFrame,
-    lessons: list[Lesson], scheme: Scheme, seed: int,
+    parcels: GeoDataFrame,
+    boundary: GeoDataFrame,
+    layers: Layers,
+    labels: GeoDataFrame,
+    lessons: list[Lesson],
+    scheme: Scheme,
+    seed: int,
 ) -> ZoneMap:
     plots = conform(make_plots(parcels, layers.land_use, layers.land_cover, layers.roads), "plots")
     features, pois = describe(parcels, plots, layers), layers.parcel_pois
@@ -179,7 +213,9 @@ def _mapped(
         folds = make_folds(parcels, given, seed=seed).query("split == 'spatial'")
 
     expected = expectations(plots, features, priors, pois, lessons, scheme)
-    predictions = PlotModel(plots, features, priors, expected, types, seed=seed).predict(ground, folds)
+    predictions = PlotModel(plots, features, priors, expected, types, seed=seed).predict(
+        ground, folds
+    )
     table, notes = plot_functions(plots, predictions, features, pois, tables.empty("zone_changes"))
     functions = as_stored(conform(table, "plot_functions"), notes)
     plot_zones = conform(make_plot_zones(plots, functions.plots, ground), "plot_zones")

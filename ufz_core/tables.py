@@ -16,6 +16,7 @@ WORDS, VECTOR, GEOMETRY = pa.list_(pa.string()), pa.list_(pa.float32()), pa.bina
 RANDOM, HARD = "random", "hard"  # the `sample` of a parcel that `ufz suggest` chose
 
 _CATEGORIES = {"category_1": TEXT, "category_2": TEXT, "category_3": TEXT}
+_BY_PLOT = dict(plot_id=TEXT, vector=VECTOR)
 _TRANSITION = dict(from_dump=TEXT, to_dump=TEXT, from_function=TEXT, to_function=TEXT)
 _PREDICTIONS = dict(
     parcel_id=TEXT, split=TEXT, predicted=TEXT, confidence=FLOAT, probabilities=VECTOR,
@@ -114,10 +115,7 @@ COLUMNS: dict[str, Columns] = {
         method=TEXT, split=TEXT, label=TEXT, parcels=INT, producers_accuracy=FLOAT,
         users_accuracy=FLOAT, f1=FLOAT,
     ),
-    **dict.fromkeys(
-        ["plot_features", "plot_extras", "plot_priors", "plot_expectations"],
-        dict(plot_id=TEXT, vector=VECTOR),
-    ),
+    **{f"plot_{name}": _BY_PLOT for name in ("features", "extras", "priors", "expectations")},
     "plot_predictions": _PLOT_PREDICTIONS,
     "plot_functions": _PLOT_PREDICTIONS | dict(basis=TEXT, evidence=TEXT),
     "lesson": dict(array=TEXT, name=TEXT, vector=VECTOR),

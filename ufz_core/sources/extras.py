@@ -10,7 +10,7 @@ from geopandas import GeoDataFrame, GeoSeries
 from pandas import DataFrame
 
 from ufz_core.errors import UfzError
-from ufz_core.geometry import POLYGON, WGS84
+from ufz_core.geometry import POLYGON
 from ufz_core.settings import ExtraSource
 from ufz_core.sources import columns, values
 from ufz_core.sources.account import Account
@@ -59,8 +59,17 @@ def _trip_ends(raw: Raw) -> dict[str, Raw]:
     ends = {}
     for end, words in _ENDS.items():
         keys = {name: columns.key(name) for name in raw.frame.columns}
-        own = {name: re.sub(words, "", key, count=1) for name, key in keys.items() if re.search(words, key)}
-        own = {n: "time" if re.search("time|date|时间|^at$", key) else key.removeprefix("location") or key for n, key in own.items()}
+        own = {
+            name: re.sub(words, "", key, count=1)
+            for name, key in keys.items()
+            if re.search(words, key)
+        }
+        own = {
+            n: "time"
+            if re.search("time|date|时间|^at$", key)
+            else key.removeprefix("location") or key
+            for n, key in own.items()
+        }
         if any(re.search("lon|lng|经度|^x$", key) for key in own.values()):
             frame = raw.frame[list(own)].rename(columns=own)
             ends[end] = replace(raw, frame=frame.loc[:, ~frame.columns.duplicated()])
@@ -70,7 +79,9 @@ def _trip_ends(raw: Raw) -> dict[str, Raw]:
 def _events(own: Raw, whole: Raw, source: ExtraSource, timezone: str | None) -> DataFrame:
     weights = whole.find("weight", _WEIGHT, source.weight)
     times = whole.find("time", (), source.time) if source.time else own.find("time", columns.TIME)
-    events = DataFrame({"weight": 1.0 if weights is None else values.numbers(weights).fillna(0)}, own.frame.index)
+    events = DataFrame(
+        {"weight": 1.0 if weights is None else values.numbers(weights).fillna(0)}, own.frame.index
+    )
     if times is not None:
         local = values.times(times, zone=timezone, day_first=source.day_first, file=whole.name)
         events["time"] = local.dt.tz_localize(None)
@@ -80,7 +91,11 @@ def _events(own: Raw, whole: Raw, source: ExtraSource, timezone: str | None) -> 
 def _numbers(raw: Raw, source: ExtraSource) -> DataFrame:
     """The named columns, or else every column of numbers that is no id or code."""
     named = [raw.need("value", (), name, fix="Correct columns") for name in source.columns]
-    usual = [c for name, c in raw.frame.items() if not re.search("id$|code|geom|^shape", columns.key(name))]
+    usual = [
+        c
+        for name, c in raw.frame.items()
+        if not re.search("id$|code|geom|^shape", columns.key(name))
+    ]
     numbers = DataFrame({cells.name: values.numbers(cells, large=True) for cells in named or usual})
     numbers = numbers if named else numbers.loc[:, numbers.notna().mean() > 0.5]
     if numbers.empty:
@@ -101,7 +116,9 @@ def _sampled(files: list[File], source: ExtraSource, points: GeoSeries) -> DataF
             with rasterio.open(file.path) as raster:
                 if not (crs := source.crs or raster.crs):
                     raise UfzError(f"{file.name} does not state its CRS. Set crs in city.toml.")
-                cell = max(_CELL_M, np.sqrt((east - west) * (north - south) * raster.count / _MOST_VALUES))
+                cell = max(
+                    _CELL_M, np.sqrt((east - west) * (north - south) * raster.count / _MOST_VALUES)
+                )
                 with WarpedVRT(
                     raster, src_crs=crs, crs=points.crs, resampling=Resampling.average,
                     transform=rasterio.Affine(cell, 0, west, 0, -cell, north),
@@ -112,7 +129,10 @@ def _sampled(files: list[File], source: ExtraSource, points: GeoSeries) -> DataF
                 names = [name or f"band {n}" for n, name in enumerate(raster.descriptions, 1)]
         except (rasterio.errors.RasterioError, rasterio.errors.CRSError) as error:
             raise UfzError(f"{file.name} cannot be read ({error}). Mend or replace it.") from None
-        row, column = ((north - points.y) // cell).astype(int), ((points.x - west) // cell).astype(int)
+        row, column = (
+            ((north - points.y) // cell).astype(int),
+            ((points.x - west) // cell).astype(int),
+        )
         found = found.combine_first(DataFrame(cells[:, row, column].T, points.index, names))
     if found.isna().all(axis=None):
         raise UfzError(f"{source.path} does not overlap the study area. Check its path and crs.")

@@ -58,7 +58,9 @@ def plot_functions(
     evident = has_evidence(features, middles(plots.geometry.to_numpy()), pois) | changed
     uses = features[[f"in_{use}" for use in FUNCTION_OF_USE]].to_numpy()
     mapped = np.array(list(FUNCTION_OF_USE.values()))[uses.argmax(axis=1)]
-    as_mapped = (uses > 0).any(axis=1) & (table.predicted.map({name: usual_function(name) for name in classes}) == mapped)
+    as_mapped = (uses > 0).any(axis=1) & (
+        table.predicted.map({name: usual_function(name) for name in classes}) == mapped
+    )
     why = reasons(features, table.predicted.to_numpy()).mask(changed, "its POIs have changed")
     table = table.assign(
         predicted=table.predicted.where(evident, UNKNOWN),

@@ -15,17 +15,17 @@ from scipy.spatial import cKDTree
 
 from ufz_core import tables
 from ufz_core.features.describe import standardised
+from ufz_core.features.extras import ranked
 from ufz_core.features.survey import tally
 from ufz_core.geometry import holder_of, middles, project, to_metric
 from ufz_core.parcels.slivers import is_sliver
 from ufz_core.tables import Noted
 from ufz_core.vectors import as_features, require_ids
-from ufz_core.features.extras import ranked
-from ufz_core.zoning.scheme import Scheme, in_scheme
 from ufz_core.zoning.evaluation.folds import spatial_folds
 from ufz_core.zoning.models.adapt import NO_FOLD, Adaptation
 from ufz_core.zoning.models.classify import UNLABELLED, MayTrain, as_predictions
 from ufz_core.zoning.models.lesson import Lesson, with_lessons
+from ufz_core.zoning.scheme import Scheme, in_scheme
 
 MODEL, TRANSFER, TRAINED = "model", "learn_from", "trained"  # what predictions stand on
 _NEIGHBOURS, _PULL, _ROUNDS = 8, 0.55, 2
@@ -107,7 +107,9 @@ class PlotModel:
         give its parcel one, any label of that fold. `may_train` takes and gives masks of plots."""
         plots = self._labelled(tables.empty("labelled_ground") if ground is None else ground)
         if plots.label.isna().all():
-            return Predictions(plots, self._smoothed(self.expected.probabilities), self.expected.basis)
+            return Predictions(
+                plots, self._smoothed(self.expected.probabilities), self.expected.basis
+            )
         fold = self._folds(plots, tables.empty("folds") if folds is None else folds)
         probabilities = self._adaptation(plots).cross_predict(fold, may_train or np.logical_not)
         return Predictions(plots, self._smoothed(probabilities), MODEL)
@@ -119,7 +121,9 @@ class PlotModel:
     def _adaptation(self, plots: DataFrame) -> Adaptation:
         inputs = standardised(self.features.dropna(axis=1, how="all"))
         inputs = inputs.join(ranked(self.extras)) if len(self.extras) else inputs
-        return Adaptation(plots, inputs, self.priors, self.expected.probabilities, self.types, self.seed)
+        return Adaptation(
+            plots, inputs, self.priors, self.expected.probabilities, self.types, self.seed
+        )
 
     def _labelled(self, ground: GeoDataFrame) -> DataFrame:
         """A plot takes the label at its middle, or else that of a small patch within it."""
@@ -187,6 +191,19 @@ def pooled(values: DataFrame, plots: DataFrame, by: str = "parcel_id") -> DataFr
     share = plots.area_m2.to_numpy() / np.bincount(group, plots.area_m2)[group]
     pool = tally(group, np.arange(len(group)), (len(ids), len(group)), share).astype("f4")
     return DataFrame(pool @ values.to_numpy("f4"), Index(ids, name=by), values.columns)
+
+
+def over_regions(values: DataFrame, plots: GeoDataFrame, regions: GeoDataFrame) -> DataFrame:
+    """The mean by area of the plots whose middles lie in each region, or else the nearest plot's."""
+    spots, shapes = (
+        shapely.STRtree(middles(plots.geometry.to_numpy())),
+        project(regions, plots.crs).geometry.to_numpy(),
+    )
+    region, plot = spots.query(shapes, predicate="intersects")
+    lone = np.setdiff1d(np.arange(len(regions)), region)
+    region, plot = np.r_[region, lone], np.r_[plot, spots.nearest(shapes[lone])]
+    members = plots.iloc[plot].assign(region=region)
+    return pooled(values.iloc[plot], members, "region").sort_index().set_axis(regions.index)
 
 
 def by_parcel(predictions: Predictions) -> DataFrame:

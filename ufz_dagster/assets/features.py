@@ -6,10 +6,10 @@ from pandas import DataFrame
 
 from ufz_core.city import City
 from ufz_core.errors import NoData, UfzError
-from ufz_core.features.extras import extra_features
 from ufz_core.features import places
 from ufz_core.features.built import place_buildings
 from ufz_core.features.describe import Layers, describe
+from ufz_core.features.extras import extra_features
 from ufz_core.parcels.contents import inside
 from ufz_core.sources.glossary import unknown_categories
 from ufz_core.tables import Noted

@@ -7,14 +7,20 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame
 
 from ufz_core.city import City
-from ufz_core.errors import NoData
 from ufz_core.tables import Noted
 from ufz_core.vectors import Features, named
-from ufz_core.zoning.models.lesson import Lesson, with_lessons
+from ufz_core.zoning.evaluation import gains
+from ufz_core.zoning.models.lesson import Lesson
 from ufz_core.zoning.models.prior import prior
 from ufz_core.zoning.models.trained import packaged
-from ufz_core.zoning.predictions import Expectations, PlotModel, StoredExpectations, StoredPredictions, as_method, expectations
-from ufz_core.zoning.evaluation import gains
+from ufz_core.zoning.predictions import (
+    Expectations,
+    PlotModel,
+    StoredExpectations,
+    StoredPredictions,
+    as_method,
+    expectations,
+)
 from ufz_dagster.engine.graph import city_asset
 from ufz_dagster.warehouse.store import Stored
 
@@ -25,7 +31,9 @@ def plot_priors(city: City, plots: DataFrame, plot_features: Features) -> Noted:
     return named(prior(plot_features, plots.area_m2.to_numpy(), packaged(), seed=city.seed))
 
 
-@city_asset(group="model", settings=["model", "functions"], learns_from=["lesson", "labelled_ground"])
+@city_asset(
+    group="model", settings=["model", "functions"], learns_from=["lesson", "labelled_ground"]
+)
 def plot_expectations(
     city: City,
     source_cities: Iterable[dict[str, Stored]],
@@ -43,7 +51,9 @@ def plot_expectations(
         lesson, ground = source["lesson"].content, source["labelled_ground"].content
         if len(lesson) and not plots.sindex.query(ground.geometry, "intersects").size:
             lessons.append(Lesson.from_table(lesson))
-    chances, basis = expectations(plots, plot_features, plot_priors, parcel_pois, lessons, city.functions)
+    chances, basis = expectations(
+        plots, plot_features, plot_priors, parcel_pois, lessons, city.functions
+    )
     table, notes = named(chances)
     return Noted(table, notes | {"basis": basis})
 
@@ -61,13 +71,19 @@ def plot_predictions(
     folds: DataFrame,
 ) -> Noted:
     """One row per plot: what the model says, without sight of the plot's own label."""
-    model = PlotModel(plots, plot_features, plot_priors, plot_expectations, type_features, plot_extras, city.seed)
+    model = PlotModel(
+        plots, plot_features, plot_priors, plot_expectations, type_features, plot_extras, city.seed
+    )
     return model.predict(labelled_ground, folds[folds.split == "spatial"]).noted()
 
 
 @city_asset(group="model", needs=["labelled_ground"], settings=["seed"])
 def lesson(
-    city: City, plots: GeoDataFrame, plot_features: Features, plot_priors: Features, labelled_ground: GeoDataFrame
+    city: City,
+    plots: GeoDataFrame,
+    plot_features: Features,
+    plot_priors: Features,
+    labelled_ground: GeoDataFrame,
 ) -> DataFrame:
     """One row per row of the arrays in which this city's labels are passed on to another."""
     model = PlotModel(plots, plot_features, plot_priors, Expectations(plot_priors), seed=city.seed)
@@ -91,7 +107,9 @@ def fused_predictions(
 
     The model reads mapped land use, so it is scored on the user's own labels alone.
     """
-    model = PlotModel(plots, plot_features, plot_priors, plot_expectations, type_features, plot_extras, city.seed)
+    model = PlotModel(
+        plots, plot_features, plot_priors, plot_expectations, type_features, plot_extras, city.seed
+    )
     random = model.predict(labelled_ground, folds[folds.split == "random"])
     splits = [as_method(plot_predictions, folds, "spatial"), as_method(random, folds, "random")]
     return Noted(pd.concat(splits), {"classes": random.probabilities.columns.tolist()})
@@ -109,5 +127,13 @@ def layer_gains(
     folds: DataFrame,
 ) -> DataFrame:
     """One row per layer: how much it adds to kappa. It is built where a city has further data."""
-    model = PlotModel(plots, plot_features, plot_priors, Expectations(plot_priors), type_features, plot_extras, city.seed)
+    model = PlotModel(
+        plots,
+        plot_features,
+        plot_priors,
+        Expectations(plot_priors),
+        type_features,
+        plot_extras,
+        city.seed,
+    )
     return gains.layer_gains(model, labelled_ground, folds[folds.split == "spatial"])

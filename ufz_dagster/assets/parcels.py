@@ -13,9 +13,9 @@ from ufz_core.parcels.own import mend_parcels
 from ufz_core.parcels.plots import make_plots
 from ufz_core.sources.glossary import read_additions
 from ufz_core.sources.outlines import read_parcels
-from ufz_core.zoning.scheme import labels_in_scheme
 from ufz_core.tables import Noted
 from ufz_core.zoning.evaluation.folds import make_folds
+from ufz_core.zoning.scheme import labels_in_scheme
 from ufz_dagster.assets.layers import accounted
 from ufz_dagster.engine.graph import city_asset
 
@@ -49,10 +49,16 @@ def plots(
 
 @city_asset(group="parcels", needs=["labels"], settings=["functions"])
 def labelled_ground(
-    city: City, parcels: GeoDataFrame, plots: GeoDataFrame, labels: GeoDataFrame, boundary: GeoDataFrame
+    city: City,
+    parcels: GeoDataFrame,
+    plots: GeoDataFrame,
+    labels: GeoDataFrame,
+    boundary: GeoDataFrame,
 ) -> Noted:
     """One row per parcel and label: the ground that the user's labels set."""
-    return labelling.labelled_ground(parcels, plots, labels_in_scheme(labels, city.functions), boundary)
+    return labelling.labelled_ground(
+        parcels, plots, labels_in_scheme(labels, city.functions), boundary
+    )
 
 
 @city_asset(group="parcels", settings=["has_labels"])

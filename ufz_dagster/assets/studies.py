@@ -135,7 +135,14 @@ def buffer_study(
         vectors, parcels, folds, by_parcels
     )
     if len(labelled_ground):
-        model = PlotModel(plots, plot_features, plot_priors, Expectations(plot_priors), type_features, seed=city.seed)
+        model = PlotModel(
+            plots,
+            plot_features,
+            plot_priors,
+            Expectations(plot_priors),
+            type_features,
+            seed=city.seed,
+        )
         predictions["fused"] = by_parcel(
             model.predict(labelled_ground, folds[folds.split == "spatial"], by_plots)
         )

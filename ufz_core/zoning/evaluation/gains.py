@@ -37,8 +37,20 @@ def layer_gains(model: PlotModel, ground: GeoDataFrame, folds: DataFrame) -> Dat
             features = model.features.assign(**dict.fromkeys(keys_of(*layers), np.float32("nan")))
             priors = prior(features, model.plots.area_m2.to_numpy(), packaged(), seed=model.seed)
             types = DataFrame() if name == "pois" else model.types
-            without[name] = kappa(replace(model, features=features, priors=priors, expected=Expectations(priors), types=types))
+            without[name] = kappa(
+                replace(
+                    model,
+                    features=features,
+                    priors=priors,
+                    expected=Expectations(priors),
+                    types=types,
+                )
+            )
     for name in source_of(model.extras).unique():
-        without[name] = kappa(replace(model, extras=model.extras.loc[:, source_of(model.extras) != name]))
+        without[name] = kappa(
+            replace(model, extras=model.extras.loc[:, source_of(model.extras) != name])
+        )
     table = DataFrame(without.items(), columns=["layer", "kappa_without"])
-    return table.assign(gain=kappa(model) - table.kappa_without).sort_values("gain", ascending=False)
+    return table.assign(gain=kappa(model) - table.kappa_without).sort_values(
+        "gain", ascending=False
+    )

@@ -87,7 +87,9 @@ def _comparable(reference: GeoDataFrame, functions: Series, mapped: bool) -> Geo
     options = {label: [o.strip() for o in label.split("|")] for label in reference.label.unique()}
     shown = set(functions.unique()) - {UNKNOWN}
     shown |= set(FUNCTIONS) - set(map(usual_function, shown))
-    spelled = {label: [respelled([option], shown)[0] for option in own] for label, own in options.items()}
+    spelled = {
+        label: [respelled([option], shown)[0] for option in own] for label, own in options.items()
+    }
     names = {
         label: "|".join(own)
         for label, own in spelled.items()
