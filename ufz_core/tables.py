@@ -89,9 +89,16 @@ COLUMNS: dict[str, Columns] = {
     "type_ranks": dict(word=TEXT, pois=INT, rank=INT),
     "type_map": dict(word=TEXT, category_1=TEXT, pois=INT, x=FLOAT, y=FLOAT, z=FLOAT),
     "block_sequences": dict(parcel_id=TEXT, words=WORDS, context=WORDS),
+    "cluster_cuts": dict(method=TEXT, k=INT, parcel_id=TEXT, cluster=INT),
+    "combination_zones": dict(case=TEXT, parcel_id=TEXT, function=TEXT),
     "cluster_words": dict(method=TEXT, cluster=INT, word=TEXT, weight=FLOAT, theme=TEXT),
     "cluster_rhythms": dict(cluster=INT, days=TEXT, hour=INT, value=FLOAT),
     "cluster_coverage": dict(cluster=INT, label=TEXT, share_of_cluster=FLOAT, share_of_label=FLOAT),
+    "label_coverage": dict(k=INT, label=TEXT, clusters=TEXT, coverage=FLOAT, overall=FLOAT),
+    "ratio_zones": dict(
+        parcel_id=TEXT, kind=TEXT, zone_type=TEXT, function=TEXT, ratio=FLOAT, ratios=TEXT,
+        area_m2=FLOAT, geometry=GEOMETRY,
+    ),
     "cluster_agreement": dict(
         features=TEXT, k=INT, homogeneity=FLOAT, completeness=FLOAT, v_measure=FLOAT, parcels=INT
     ),
@@ -111,6 +118,7 @@ COLUMNS: dict[str, Columns] = {
         kappa_high=FLOAT, calibration_error=FLOAT, parcels=INT, labelled_share=FLOAT,
         labelled_reach=FLOAT, sample=TEXT, measures=TEXT,
     ),
+    "confusion": dict(method=TEXT, split=TEXT, label=TEXT, predicted=TEXT, parcels=INT),
     "class_scores": dict(
         method=TEXT, split=TEXT, label=TEXT, parcels=INT, producers_accuracy=FLOAT,
         users_accuracy=FLOAT, f1=FLOAT,

@@ -1,8 +1,10 @@
 """K-means on an embedding, with the number of clusters chosen by silhouette."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 from numpy import ndarray
 from pandas import DataFrame, Series
 
@@ -28,14 +30,10 @@ def cluster(
 
     The best k is taken unless `k` is given. K-means on unit vectors ranks by cosine distance.
     """
-    from sklearn.cluster import KMeans
     from sklearn.metrics import pairwise_distances, silhouette_score
     from sklearn.preprocessing import normalize
 
-    vectors = as_matrix(embedding)
-    vectors = {"cosine": normalize, "standardised": standardise}.get(metric, np.asarray)(vectors)
-    sample = vectors[np.random.default_rng(seed).permutation(len(vectors))[:_SWEEP_SAMPLE]]
-    distinct = len(np.unique(sample.round(4), axis=0))
+    vectors, sample, distinct = _prepared(embedding, metric, seed)
     candidates = [n for n in sorted({*ks, k or ks[0]}) if n < distinct]
     if not candidates or (k and k not in candidates):
         raise NoData("too few parcels differ to form clusters")
@@ -43,15 +41,14 @@ def cluster(
     distances = pairwise_distances(sample, metric=metric if metric == "cosine" else "euclidean")
 
     @one_thread
-    def trial(count: int) -> tuple[KMeans, float]:
-        model = KMeans(count, n_init=2, random_state=seed).fit(sample)
-        return model, float(silhouette_score(distances, model.labels_, metric="precomputed"))
+    def trial(count: int) -> tuple[ndarray, float]:
+        centres, members = _started(sample, count, seed)
+        return centres, float(silhouette_score(distances, members, metric="precomputed"))
 
     trials = dict(zip(candidates, on_all_cores(trial, candidates), strict=True))
     silhouettes = {count: round(score, 4) for count, (_, score) in trials.items()}
     best = k or max(silhouettes, key=silhouettes.__getitem__)
-    clusters = KMeans(best, init=trials[best][0].cluster_centers_, n_init=1).fit_predict(vectors)
-    table = DataFrame({"parcel_id": embedding.parcel_id, "cluster": _by_size(clusters)})
+    table = embedding[["parcel_id"]].assign(cluster=_settled(vectors, trials[best][0]))
     means = DataFrame(normalize(vectors)).groupby(table.cluster.to_numpy()).mean().to_numpy(float)
     notes = {
         "k": best,
@@ -61,5 +58,41 @@ def cluster(
     return Noted(table, notes)
 
 
-def _by_size(clusters: ndarray) -> ndarray:
+@one_thread
+def cuts(
+    embedding: DataFrame, *, ks: Iterable[int], metric: Metric = "cosine", seed: int = 0
+) -> DataFrame:
+    """Each parcel's cluster at each `k` that the parcels allow, as `cluster` would give it."""
+    vectors, sample, distinct = _prepared(embedding, metric, seed)
+    return pd.concat(
+        embedding[["parcel_id"]].assign(
+            k=k, cluster=_settled(vectors, _started(sample, k, seed)[0])
+        )
+        for k in sorted(set(ks))
+        if k < distinct
+    )
+
+
+def _prepared(embedding: DataFrame, metric: Metric, seed: int) -> tuple[ndarray, ndarray, int]:
+    """The vectors on the metric's scale, a sample of them, and how many in that differ."""
+    from sklearn.preprocessing import normalize
+
+    scale = {"cosine": normalize, "standardised": standardise}.get(metric, np.asarray)
+    vectors = scale(as_matrix(embedding))
+    sample = vectors[np.random.default_rng(seed).permutation(len(vectors))[:_SWEEP_SAMPLE]]
+    return vectors, sample, len(np.unique(sample.round(4), axis=0))
+
+
+def _started(sample: ndarray, k: int, seed: int) -> tuple[ndarray, ndarray]:
+    from sklearn.cluster import KMeans
+
+    model = KMeans(k, n_init=2, random_state=seed).fit(sample)
+    return model.cluster_centers_, model.labels_
+
+
+def _settled(vectors: ndarray, centres: ndarray) -> ndarray:
+    """All vectors' clusters, from the sample's centres on, numbered from the largest."""
+    from sklearn.cluster import KMeans
+
+    clusters = KMeans(len(centres), init=centres, n_init=1).fit_predict(vectors)
     return Series(clusters).value_counts().index.get_indexer(clusters) + 1

@@ -1,5 +1,6 @@
 """What the papers show beside their maps."""
 
+import pandas as pd
 from geopandas import GeoDataFrame
 from pandas import DataFrame
 
@@ -11,10 +12,28 @@ from ufz_core.errors import NoData
 from ufz_core.tables import Noted
 from ufz_core.vectors import most_similar
 from ufz_core.zoning import annotate
-from ufz_core.zoning.clusters import cluster
+from ufz_core.zoning.clusters import Metric, cluster, cuts
+from ufz_core.zoning.evaluation.scores import confusions
 from ufz_dagster.assets.corpora import TYPES
 from ufz_dagster.engine.graph import city_asset
 from ufz_dagster.engine.registry import each_method
+
+# The numbers of clusters that the papers map side by side.
+_MAPPED: dict[str, tuple[list[int], Metric]] = {
+    "block2vec": ([2, 3, 4], "cosine"),
+    "dmr": ([5, 8], "euclidean"),
+}
+
+
+@city_asset(
+    group="scores",
+    parents=lambda: {"majority": "majority_predictions"} | each_method("predictions"),
+    needs=["majority"],
+    settings=["scores"],
+)
+def confusion(city: City, parcel_labels: DataFrame, **predictions: DataFrame) -> DataFrame:
+    """One row per method, split, label and prediction: the parcels that have both."""
+    return confusions(predictions, parcel_labels, covered_only=city.scores.covered_only)
 
 
 @city_asset(group="analyses", needs=["parcel_pois"])
@@ -53,6 +72,24 @@ def cluster_words(parcel_pois: DataFrame, **clusters: DataFrame) -> DataFrame:
     if not found:
         raise NoData("no method formed clusters")
     return annotate.cluster_words(found, parcel_pois)
+
+
+@city_asset(
+    group="analyses",
+    parents={f"{m}_{kind}": f"{m}_{kind}" for m in _MAPPED for kind in ("embedding", "clusters")},
+    settings=["seed"],
+)
+def cluster_cuts(city: City, **tables: DataFrame) -> DataFrame:
+    """One row per parcel and k: its cluster by Block2vec or DMR, at their papers' k and ours."""
+    found = []
+    for method, (ks, metric) in _MAPPED.items():
+        if chosen := tables[f"{method}_clusters"].cluster.nunique():
+            vectors = tables[f"{method}_embedding"]
+            table = cuts(vectors, ks=[*ks, chosen], metric=metric, seed=city.seed)
+            found.append(table.assign(method=method))
+    if not found:
+        raise NoData("neither Block2vec nor DMR formed clusters")
+    return pd.concat(found)
 
 
 @city_asset(group="analyses", needs=["dmr_clusters"])

@@ -52,9 +52,12 @@ def word2vec(city: City, parcel_pois: DataFrame, path_types: DataFrame) -> DataF
 
 
 @method(needs=["parcel_pois"], parents=TYPES, settings=["word2vec"], trees=172, max_features=10)
-def multi_pattern(city: City, parcel_pois: DataFrame, **types: DataFrame) -> DataFrame:
+def multi_pattern(city: City, parcel_pois: DataFrame, **types: DataFrame) -> Noted:
     """One row per parcel with POIs: the mean of their types' vectors from corpora P, A, B and C."""
-    return parcel_means(parcel_pois, list(types.values()), settings=city.word2vec)
+    means = parcel_means(parcel_pois, list(types.values()), settings=city.word2vec)
+    trained = [letter for letter, vectors in types.items() if len(vectors)]
+    names = [f"{letter}{n}" for letter in trained for n in range(city.word2vec.dimensions)]
+    return Noted(means, {"features": names})
 
 
 @method(needs=["block_sequences"], settings=["block2vec", "seed"], ks=range(2, 17))

@@ -64,6 +64,19 @@ for _mode, _size in _MODES.items():
     _declare_mode(_mode, _size)
 
 
+@city_asset(group=STUDY, parents=TYPES, needs=["forest_grid_study"], settings=["word2vec", "seed"])
+def combination_zones(
+    city: City,
+    parcel_pois: DataFrame,
+    sentence_labels: DataFrame,
+    forest_grid_study: DataFrame,
+    **types: DataFrame,
+) -> DataFrame:
+    """One row per combination of corpora and parcel: its function. The first case is the labels."""
+    protocols = Protocols(sentence_labels, city.seed)
+    return protocols.combination_maps(types, parcel_pois, forest_grid_study, city.word2vec)
+
+
 @city_asset(group=STUDY, needs=["forest_grid_study"], settings=["word2vec", "study", "seed"])
 def four_seeds_study(
     city: City,

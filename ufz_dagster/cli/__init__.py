@@ -139,6 +139,19 @@ def export(city: str, file: Path, table: str) -> None:
 
 @main.command()
 @click.argument("city", type=_city_name)
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--format", "kind", type=click.Choice(["png", "svg", "pdf"]), default="png")
+@click.option("--dpi", type=click.IntRange(50, 1200), default=300, show_default=True)
+def figures(city: str, folder: Path, kind: str, dpi: int) -> None:
+    """Write the papers' figures, from the city's tables, into a folder."""
+    from ufz_dagster.cli.figures import write_figures
+
+    for line in write_figures(city, folder, kind=kind, dpi=dpi):
+        click.echo(line)
+
+
+@main.command()
+@click.argument("city", type=_city_name)
 @click.argument("file", type=_FILE)
 @click.option("--count", type=click.IntRange(1, 300), default=100, show_default=True)
 def suggest(city: str, file: Path, count: int) -> None:

@@ -12,7 +12,7 @@ from ufz_core.embeddings.rang import GRAPH_INDICES
 from ufz_core.embeddings.word2vec import parcel_means, train
 from ufz_core.settings import Block2vecSettings, Word2VecSettings
 from ufz_core.vectors import as_embedding
-from ufz_core.zoning.evaluation.study import best_forest, repeated_splits
+from ufz_core.zoning.evaluation.study import best_forest, mapped_once, repeated_splits
 from ufz_core.zoning.models.classify import MayTrain, cross_predict
 from ufz_core.zoning.models.forest import Forest
 
@@ -37,14 +37,26 @@ class Protocols:
         settings: Word2VecSettings,
     ) -> DataFrame:
         """Qin et al.: each combination of `size` corpora, over 100 splits of 70/30."""
-        trained = [(name, vectors) for name, vectors in types.items() if len(vectors)]
         cases = []
-        for chosen in map(dict, combinations(trained, size)):
+        for chosen in _combinations(types, size):
             means = parcel_means(pois, list(chosen.values()), settings=settings)
             parts = [name for name in chosen for _ in range(settings.dimensions)]
             forest = best_forest(grid)
             cases.append(self._splits("+".join(chosen), means, 0.7, 100, parts=parts, **forest))
         return pd.concat(cases)
+
+    def combination_maps(
+        self, types: Vectors, pois: DataFrame, grid: DataFrame, settings: Word2VecSettings
+    ) -> DataFrame:
+        """Qin et al.: the labels, and each combination's map from one split of 70/30."""
+        forest = Forest(seed=self.seed, **best_forest(grid))
+        maps = [self.labels.assign(case="labels", function=self.labels.label)]
+        for size in range(1, len(types) + 1):
+            for chosen in _combinations(types, size):
+                means = parcel_means(pois, list(chosen.values()), settings=settings)
+                zones = mapped_once(means, self.labels, forest, train_share=0.7)
+                maps.append(zones.assign(case="+".join(chosen)))
+        return pd.concat(maps)
 
     def four_seeds(
         self, corpus: DataFrame, pois: DataFrame, grid: DataFrame, settings: Word2VecSettings
@@ -97,3 +109,8 @@ class Protocols:
     ) -> DataFrame:
         options |= {"train_share": train_share, "repeats": self.repeats or repeats}
         return repeated_splits(case, embedding, self.labels, seed=self.seed, **options)
+
+
+def _combinations(types: Vectors, size: int) -> list[Vectors]:
+    trained = [(name, vectors) for name, vectors in types.items() if len(vectors)]
+    return [dict(chosen) for chosen in combinations(trained, size)]

@@ -58,13 +58,22 @@ def score_classes(
 ) -> DataFrame:
     """One row for each method, split and class."""
     tables = []
-    for method, split, held_out in _held_out(predictions, representative(parcel_labels)[1]):
-        scored = held_out[held_out.has_vector] if covered_only else held_out
-        if len(scored):
-            matrix = confusion(scored.label, scored.predicted)
-            table = class_measures(matrix).assign(parcels=matrix.sum(axis=1))
-            tables.append(table.reset_index(names="label").assign(method=method, split=split))
+    for method, split, matrix in _matrices(predictions, parcel_labels, covered_only):
+        table = class_measures(matrix).assign(parcels=matrix.sum(axis=1))
+        tables.append(table.reset_index(names="label").assign(method=method, split=split))
     return pd.concat(tables)
+
+
+def confusions(
+    predictions: Mapping[str, DataFrame], parcel_labels: DataFrame, *, covered_only: bool = False
+) -> DataFrame:
+    """One row for each method, split, label and prediction: the parcels that have both."""
+    cells = {
+        (method, split): matrix.stack()
+        for method, split, matrix in _matrices(predictions, parcel_labels, covered_only)
+    }
+    keys = ["method", "split", "label", "predicted"]
+    return pd.concat(cells, names=keys).reset_index(name="parcels")
 
 
 def representative(parcel_labels: DataFrame) -> tuple[str, DataFrame]:
@@ -138,6 +147,15 @@ def _held_out(
     for method, table in predictions.items():
         for split, held_out in table.merge(labels, on="parcel_id").groupby("split"):
             yield method, split, held_out
+
+
+def _matrices(
+    predictions: Mapping[str, DataFrame], parcel_labels: DataFrame, covered_only: bool
+) -> Iterator[tuple[str, str, DataFrame]]:
+    for method, split, held_out in _held_out(predictions, representative(parcel_labels)[1]):
+        scored = held_out[held_out.has_vector] if covered_only else held_out
+        if len(scored):
+            yield method, split, confusion(scored.label, scored.predicted)
 
 
 def intervals(scored: DataFrame, seed: int) -> dict[str, float]:

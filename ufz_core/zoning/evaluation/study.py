@@ -20,6 +20,7 @@ from ufz_core.zoning.evaluation.scores import (
     measures,
     representative,
 )
+from ufz_core.zoning.models.classify import label_codes
 from ufz_core.zoning.models.forest import Forest, levelled
 
 COLUMNS = ["case", "measure", "subject", "predicted", "mean", "deviation"]
@@ -64,6 +65,17 @@ def repeated_splits(
     values = DataFrame([list(trial.values()) for trial in trials], dtype=float)
     rows = zip(trials[0], values.mean(), values.std(), strict=True)
     return DataFrame([(case, *key, mean, spread) for key, mean, spread in rows], columns=COLUMNS)
+
+
+def mapped_once(
+    embedding: DataFrame, parcel_labels: DataFrame, forest: Forest, *, train_share: float
+) -> DataFrame:
+    """The function of every parcel with a vector, by a forest on one random share of the labels."""
+    codes, classes = label_codes(pd.Index(embedding.parcel_id), parcel_labels)
+    labelled = np.random.default_rng(forest.seed).permutation(np.flatnonzero(codes >= 0))
+    train, vectors = labelled[: round(train_share * len(labelled))], levelled(as_matrix(embedding))
+    votes, _ = forest.predict(vectors[train], codes[train], vectors, len(classes))
+    return embedding[["parcel_id"]].assign(function=classes[votes.argmax(axis=1)])
 
 
 def forest_grid(embedding: DataFrame, parcel_labels: DataFrame, *, seed: int) -> DataFrame:
