@@ -12,6 +12,7 @@ from ufz_core.features.describe import Layers, describe
 from ufz_core.parcels.plots import make_plots
 from ufz_core.settings import BuildingSource, CoverSource
 from ufz_core.sources.cover import read_land_cover
+from ufz_core.sources.formats import raster as rasters
 
 AREA = scenes.frame([shapely.box(0, 0, 100, 100)]).to_crs(4326)
 BOXES = [shapely.box(n, 0, n + 10, 10) for n in (0, 20, 40)]
@@ -158,3 +159,18 @@ def test_water_is_land_where_houses_stand_away_from_its_shore(saved, rows, wet):
         water, scenes.ORIGIN + np.array([[280, 40], [1500, 280]])
     ).tolist() == [wet, True]
     assert bool(account.remarks) != wet
+
+
+def test_a_raster_with_too_many_cells_or_patches_is_coarsened(tmp_path, monkeypatch):
+    cells = np.where(np.arange(10) < 6, 1, 2).astype("uint8")[None].repeat(10, axis=0)
+    cells[1::3, 1:5:3] = 2
+    source = CoverSource(
+        path=raster(tmp_path / "a.tif", cells), classes={"trees": [1], "grass": [2]}
+    )
+    assert areas(read_land_cover(source, AREA).table) == {"trees": 5_400, "grass": 4_600}
+    monkeypatch.setattr(rasters, "_MOST_PATCHES", 3)
+    cover, account = read_land_cover(source, AREA)
+    assert len(cover) <= 3 and "2 × 2" in account.remarks[0]
+    monkeypatch.undo()
+    monkeypatch.setattr(rasters, "_MOST_CELLS", 30)
+    assert "one cell in 2 × 2" in read_land_cover(source, AREA).account.remarks[0]

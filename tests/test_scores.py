@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 import scenes
 
+from ufz_core import vectors
 from ufz_core.zoning.evaluation.folds import outside_buffer
 from ufz_core.zoning.evaluation.scores import calibration_error, score_methods
 
@@ -35,3 +36,14 @@ def test_the_buffer_keeps_near_parcels_out_of_training():
         0,
         1,
     ]
+
+
+def test_similar_parcels_are_found_in_parts_as_in_the_whole(monkeypatch):
+    random = np.random.default_rng(0)
+    matrix = np.repeat(random.normal(size=(400, 8)), 3, axis=0) + random.normal(0, 1e-3, (1_200, 8))
+    embedding = vectors.as_embedding(list(map(str, range(1_200))), matrix)
+    whole = vectors.most_similar(embedding, count=2)
+    assert (whole.parcel_id.astype(int) // 3 == whole.other_id.astype(int) // 3).all()
+    monkeypatch.setattr(vectors, "_COMPARED", 500)
+    parts = vectors.most_similar(embedding, count=2)
+    assert (parts.parcel_id.astype(int) // 3 == parts.other_id.astype(int) // 3).mean() > 0.98

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from geopandas import GeoDataFrame, GeoSeries
 from numpy import ndarray
-from pyproj import CRS, Geod
+from pyproj import CRS, Geod, Transformer
 
 from ufz_core.errors import UfzError
 from ufz_core.threads import on_all_cores
@@ -53,12 +53,21 @@ def project(frame: GeoDataFrame, crs: Any) -> GeoDataFrame:
     """The frame in another CRS. Rounding can make a ring touch itself, which is mended."""
     if frame.crs == crs:
         return frame
-    frame = frame.to_crs(crs)
-    shapes = frame.geometry.to_numpy().copy()
-    shapes = unwrapped(shapes) if frame.crs.is_geographic else shapes
+    target = CRS.from_user_input(crs)
+    transformer = _transformer(frame.crs, target)
+
+    shapes = shapely.transform(frame.geometry.to_numpy(), transformer.transform, interleaved=False)
+    shapes = unwrapped(shapes) if target.is_geographic else shapes
     areas = shapely.get_dimensions(shapes) == POLYGON
     shapes[areas] = _repaired(shapes[areas])
-    return frame.set_geometry(shapes, crs=frame.crs)
+    return frame.set_geometry(
+        GeoSeries(shapes, frame.index, target, name=frame.geometry.name), crs=target
+    )
+
+
+@lru_cache
+def _transformer(source: CRS, target: CRS) -> Transformer:
+    return Transformer.from_crs(source, target, always_xy=True)
 
 
 def unwrapped_longitudes(longitudes: ndarray) -> ndarray:

@@ -11,6 +11,8 @@ from ufz_core.errors import NoData, UfzError
 from ufz_core.tables import Noted
 from ufz_core.threads import one_thread
 
+_COMPARED = 6_000
+
 
 def as_embedding(parcel_ids: Sequence[str] | Index, matrix: ndarray) -> DataFrame:
     return DataFrame({"parcel_id": parcel_ids, "vector": list(matrix.astype(np.float32))})
@@ -57,14 +59,38 @@ def standardise(matrix: ndarray) -> ndarray:
 
 @one_thread
 def most_similar(embedding: DataFrame, *, count: int = 5) -> DataFrame:
-    """For each parcel, the others whose vectors have the highest cosine similarity to its own."""
-    from sklearn.neighbors import NearestNeighbors
-    from sklearn.preprocessing import normalize
+    """For each parcel, the others whose vectors have the highest cosine similarity to its own.
 
+    In a city of over 6,000 parcels, it is compared only with a few thousand that resemble it.
+    """
     if len(embedding) < 2:
         raise NoData("there is only one parcel to compare")
-    search = NearestNeighbors(n_neighbors=min(count, len(embedding) - 1), algorithm="brute")
-    chords, others = search.fit(normalize(as_matrix(embedding))).kneighbors()
+    vectors, count = as_matrix(embedding), min(count, len(embedding) - 1)
+    vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
+    others, similarity = np.empty((len(vectors), count), int), np.empty((len(vectors), count))
+    for rows in _leaves(vectors, np.arange(len(vectors))):
+        cosines = vectors[rows] @ vectors[rows].T
+        np.fill_diagonal(cosines, -np.inf)
+        best = np.argpartition(cosines, -count)[:, -count:]
+        best = np.take_along_axis(
+            best, np.argsort(-np.take_along_axis(cosines, best, 1), kind="stable"), 1
+        )
+        others[rows], similarity[rows] = rows[best], np.take_along_axis(cosines, best, 1)
     ids = embedding.parcel_id.to_numpy()
-    pairs = {"parcel_id": ids.repeat(others.shape[1]), "other_id": ids[others.ravel()]}
-    return DataFrame(pairs | {"similarity": 1 - chords.ravel() ** 2 / 2})
+    return DataFrame(
+        {
+            "parcel_id": ids.repeat(count),
+            "other_id": ids[others.ravel()],
+            "similarity": similarity.ravel(),
+        }
+    )
+
+
+def _leaves(vectors: ndarray, rows: ndarray) -> list[ndarray]:
+    """The rows, halved along their principal axis until each part can be compared pair by pair."""
+    if len(rows) <= _COMPARED:
+        return [rows]
+    sample = vectors[rows[:: len(rows) // 500]]
+    axis = np.linalg.svd(sample - sample.mean(axis=0), full_matrices=False)[2][0]
+    halves = np.array_split(rows[np.argsort(vectors[rows] @ axis, kind="stable")], 2)
+    return [leaf for half in halves for leaf in _leaves(vectors, half)]

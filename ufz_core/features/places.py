@@ -9,7 +9,7 @@ from ufz_core.corpora.words import words_of
 from ufz_core.features.built import Buildings
 from ufz_core.features.catalogue import ACTIVITIES, DAY_PARTS, GROUNDS, HULLS_M2, SIGMAS_M, TENANTS
 from ufz_core.features.survey import Columns, Survey, band_of, named, one_hot, tally
-from ufz_core.geometry import to_metric
+from ufz_core.geometry import METRES_PER_DEGREE, WGS84, project
 from ufz_core.vectors import as_matrix
 
 _DOORSTEP_M = 8  # a POI this near a building is in it
@@ -80,9 +80,11 @@ def type_features(parcels: GeoDataFrame, pois: GeoDataFrame, buildings: GeoDataF
     # A POI counts for more where it has its building to itself, or its parcel is small.
     share = _POI_LAND_M2 / parcels.area_m2.to_numpy()[parcel]
     if len(buildings):
-        buildings = to_metric(buildings)
-        poi, building = buildings.sindex.nearest(
-            pois.geometry.to_crs(buildings.crs), max_distance=_DOORSTEP_M, return_all=False
+        # In degrees, which is near enough for a doorstep and spares projecting every building.
+        tree = shapely.STRtree(project(buildings, WGS84).geometry.to_numpy())
+        spots = project(pois, WGS84).geometry.to_numpy()
+        poi, building = tree.query_nearest(
+            spots, _DOORSTEP_M / METRES_PER_DEGREE, all_matches=False
         )
         footprint = buildings.area_m2 / buildings.groupby("parcel_id").area_m2.transform("sum")
         share[poi] += footprint.fillna(0).to_numpy()[building] / np.bincount(building)[building]

@@ -22,7 +22,8 @@ def list_categories(pois: DataFrame, additions: Additions) -> DataFrame:
     table = kinds.assign(
         category=[";".join(dict.fromkeys(path)) for path in levels],
         activity=activity,
-        known=[is_known(*path) for path in levels] | (activity != activities_of(kinds)),
+        known=[is_known(*path) for path in levels]
+        | (activity != (activities_of(kinds) if additions else activity)),
     )
     return table.sort_values(["pois", "category"], ascending=[False, True])
 

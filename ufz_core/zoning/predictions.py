@@ -194,7 +194,7 @@ def pooled(values: DataFrame, plots: DataFrame, by: str = "parcel_id") -> DataFr
 
 
 def over_regions(values: DataFrame, plots: GeoDataFrame, regions: GeoDataFrame) -> DataFrame:
-    """The mean by area of the plots whose middles lie in each region, or else the nearest plot's."""
+    """The mean by area of the plots whose middles lie in each region, else the nearest plot's."""
     spots, shapes = (
         shapely.STRtree(middles(plots.geometry.to_numpy())),
         project(regions, plots.crs).geometry.to_numpy(),

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 import yaml
 from pandas import DataFrame, Series
+from pandas.api.types import infer_dtype
 
 from ufz_core.sources.columns import key
 from ufz_core.sources.values import per_distinct
@@ -30,10 +31,11 @@ def unnest(frame: DataFrame, known: Collection[str]) -> DataFrame:
     waiting = [(str(name), cells) for name, cells in frame.items()]
     for name, cells in waiting:  # it grows as objects are opened
         matters = key(name) in _TAGS or any(each.startswith(key(name)) for each in known)
-        cells = _parsed(cells) if matters else cells
-        members = _members(name, cells, known) if matters and cells.dtype == object else None
-        if members is None:
-            columns.setdefault(name, _as_tuples(cells) if matters else cells)
+        cells = _parsed(cells) if matters and _may_nest(cells) else cells
+        if not (matters and cells.dtype == object and _may_nest(cells)):
+            columns.setdefault(name, cells)
+        elif (members := _members(name, cells, known)) is None:
+            columns.setdefault(name, _as_tuples(cells))
         else:
             waiting += members.items()
     return DataFrame(columns, frame.index, copy=False)
@@ -45,11 +47,17 @@ def is_geometry(value: Any) -> bool:
     return "coordinates" in value or "geometries" in value
 
 
+def _may_nest(cells: Series) -> bool:
+    """It spares columns of plain numbers and words a look at each cell."""
+    kind = infer_dtype(cells)
+    if kind == "string":
+        return bool(cells.astype("str").str.match(r'[\[{]|"[^"]*"=>').any())
+    return kind.startswith("mixed") and kind != "mixed-integer-float"
+
+
 def _parsed(cells: Series) -> Series:
     if cells.dtype == object:  # from JSON, where text and real lists may share a column
-        return Series(list(map(_parse, cells.array)), cells.index, object)
-    if cells.dtype != "str" or not cells.str.match(r'[\[{]|"[^"]*"=>').any():
-        return cells
+        return Series(list(map(_parse, cells.to_numpy())), cells.index, object)
     return per_distinct(cells, lambda texts: _parsed(texts.astype(object)))
 
 
@@ -71,14 +79,14 @@ def _parse(text: Any) -> Any:
 
 def _members(name: str, cells: Series, known: Collection[str]) -> dict[str, Series] | None:
     """The columns inside a column of objects or of lists of objects, else None."""
-    nests = [cell for cell in cells.array if isinstance(cell, dict | list | np.ndarray)]
+    nests = [cell for cell in cells.to_numpy() if isinstance(cell, dict | list | np.ndarray)]
     take: Callable[[Any, Any], Any]
     sample = next((cell for cell in nests if len(cell)), None)
     if isinstance(sample, dict) and not is_geometry(sample):
-        objects: list[Any] = [cell if isinstance(cell, dict) else {} for cell in cells.array]
+        objects: list[Any] = [cell if isinstance(cell, dict) else {} for cell in cells.to_numpy()]
         counts, take = Counter(chain.from_iterable(objects)), dict.get
     elif isinstance(sample, list | np.ndarray) and isinstance(sample[0], dict):
-        objects = [cell if isinstance(cell, list | np.ndarray) else () for cell in cells.array]
+        objects = [cell if isinstance(cell, list | np.ndarray) else () for cell in cells.to_numpy()]
         counts, take = Counter(chain.from_iterable(chain.from_iterable(objects))), _from_each
     else:
         return None
@@ -95,9 +103,9 @@ def _from_each(objects: Any, member: Any) -> Any:
 
 
 def _as_tuples(cells: Series) -> Series:
-    if cells.dtype != object or not any(isinstance(c, list | np.ndarray) for c in cells.array):
+    if not any(isinstance(c, list | np.ndarray) for c in cells.to_numpy()):
         return cells
-    return Series(list(map(_frozen, cells.array)), cells.index, object)
+    return Series(list(map(_frozen, cells.to_numpy())), cells.index, object)
 
 
 def _frozen(cell: Any) -> Any:

@@ -1,5 +1,6 @@
 """Class rasters to polygons, read only where the study area is."""
 
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -17,6 +18,7 @@ from ufz_core.sources.formats.archives import File
 from ufz_core.sources.reader import Raw
 
 COLUMN = "class"
+_MOST_CELLS, _MOST_PATCHES = 60_000_000, 250_000
 _OFFSET_DEGREES = 0.015  # covers the shift of China's datums
 
 
@@ -55,10 +57,11 @@ def read_raster(file: File, source: Source, boundary: GeoDataFrame, account: Acc
                     f"{file.name} has over {limits.RASTER_CELLS:,} cells in the study area. "
                     "Resample it to coarser cells."
                 )
-            cells, transform = (
-                raster.read(1, window=window, masked=True),
-                windows.transform(window, raster.transform),
-            )
+            step = math.ceil(math.sqrt(window.width * window.height / _MOST_CELLS))
+            shape = math.ceil(window.height / step), math.ceil(window.width / step)
+            cells = raster.read(1, window=window, out_shape=shape, masked=True)
+            stretch = rasterio.Affine.scale(window.width / shape[1], window.height / shape[0])
+            transform = windows.transform(window, raster.transform) * stretch
     except rasterio.errors.WindowError:  # one tile of many may lie elsewhere
         account.remarks.append(f"{file.path.name} does not overlap the study area")
         return Raw(file.name, DataFrame(), account)
@@ -69,6 +72,11 @@ def read_raster(file: File, source: Source, boundary: GeoDataFrame, account: Acc
     if cells.dtype.kind == "f" and (cells.data[known] % 1).any():
         raise UfzError(f"{file.name} holds measurements, not classes. Give a classified raster.")
     codes = cells.data if cells.dtype == np.uint8 else np.where(known, cells.data, 0).astype("i4")
+    while _corners(codes) > _MOST_PATCHES:
+        codes, known, step = codes[::2, ::2], known[::2, ::2], 2 * step
+        transform *= rasterio.Affine.scale(2)
+    if step > 1:
+        account.remarks.append(f"one cell in {step} × {step} of {file.path.name} is read")
     patches = [
         (shapely.geometry.shape(patch), int(value))
         for patch, value in features.shapes(codes, known, transform=transform)
@@ -76,3 +84,9 @@ def read_raster(file: File, source: Source, boundary: GeoDataFrame, account: Acc
     account.read += len(patches)
     frame = DataFrame(patches, columns=["geometry", COLUMN])
     return Patches(file.name, frame, account, crs, about=about, colours=colours)
+
+
+def _corners(codes: np.ndarray) -> int:
+    """About how many patches there are: each has a cell unlike those above it and to its left."""
+    inner = codes[1:, 1:]
+    return int(np.count_nonzero((inner != codes[:-1, 1:]) & (inner != codes[1:, :-1])))
