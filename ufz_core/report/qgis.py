@@ -1,13 +1,15 @@
-"""A style inside a GeoPackage, which QGIS applies when it opens the layer."""
+"""A style that QGIS applies when it opens a layer."""
 
-from pathlib import Path
+import re
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-import pyogrio
-from pandas import DataFrame
+from ufz_core.report.colours import INK
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
-def add_style(file: Path, layer: str, column: str, colours: dict[str, str]) -> None:
+def filled(column: str, colours: dict[str, str]) -> str:
+    """QML that fills polygons by their class."""
     root = Element("qgis", version="3.28.0", styleCategories="Symbology")
     renderer = SubElement(root, "renderer-v2", type="categorizedSymbol", attr=column)
     categories, symbols = SubElement(renderer, "categories"), SubElement(renderer, "symbols")
@@ -15,15 +17,34 @@ def add_style(file: Path, layer: str, column: str, colours: dict[str, str]) -> N
         SubElement(
             categories, "category", value=name, label=name, symbol=str(number), render="true"
         )
-        symbol = SubElement(symbols, "symbol", type="fill", name=str(number), alpha="1")
-        fill = SubElement(symbol, "layer", {"class": "SimpleFill", "enabled": "1"})
-        options = SubElement(fill, "Option", type="Map")
-        rgba = ",".join(map(str, bytes.fromhex(colour[1:] + "ff")))
-        for key, value in {"color": rgba, "style": "solid", "outline_style": "no"}.items():
-            SubElement(options, "Option", type="QString", name=key, value=value)
-    style = dict(
-        f_table_catalog="", f_table_schema="", f_table_name=layer, f_geometry_column="geom",
-        styleName=column, styleQML=tostring(root, "unicode"), styleSLD="", useAsDefault=True,
-        description="", owner="", ui="", update_time="",
-    )  # fmt: skip
-    pyogrio.write_dataframe(DataFrame([style]), file, layer="layer_styles")
+        symbols.append(_symbol(number, color=_rgba(colour), style="solid", outline_style="no"))
+    return xml_text(root)
+
+
+def outlined(label: str | None = None) -> str:
+    """QML for a layer that is laid over the map, and must not hide it."""
+    root = Element("qgis", version="3.28.0", labelsEnabled="1" if label else "0")
+    symbols = SubElement(SubElement(root, "renderer-v2", type="singleSymbol"), "symbols")
+    symbols.append(_symbol(0, style="no", outline_color=_rgba(INK), outline_width="0.4"))
+    if label:
+        settings = SubElement(SubElement(root, "labeling", type="simple"), "settings")
+        text = SubElement(settings, "text-style", fieldName=label, fontSize="10", textOpacity="1")
+        SubElement(text, "text-buffer", bufferDraw="1", bufferSize="1", bufferOpacity="1")
+    return xml_text(root)
+
+
+def xml_text(root: Element) -> str:
+    return _NOT_IN_XML.sub("", tostring(root, "unicode"))
+
+
+def _symbol(number: int, **look: str) -> Element:
+    symbol = Element("symbol", type="fill", name=str(number), alpha="1")
+    fill = SubElement(symbol, "layer", {"class": "SimpleFill", "enabled": "1"})
+    options = SubElement(fill, "Option", type="Map")
+    for key, value in look.items():
+        SubElement(options, "Option", type="QString", name=key, value=value)
+    return symbol
+
+
+def _rgba(colour: str) -> str:
+    return ",".join(map(str, bytes.fromhex(colour[1:] + "ff")))

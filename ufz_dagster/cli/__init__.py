@@ -129,12 +129,23 @@ def sql(query: str, as_csv: bool) -> None:
 @main.command()
 @click.argument("city", type=_city_name)
 @click.argument("file", type=_FILE)
-@click.option("--table", default="zones", show_default=True, help="The table to write.")
-def export(city: str, file: Path, table: str) -> None:
-    """Write zones as .gpkg, .geojson, .parquet or .csv, or their map as .png, .svg or .pdf."""
+@click.option("--table", help="The table to write or draw.  [default: the map]")
+@click.option("--column", help="What a figure or a GeoTIFF shows.  [default: function]")
+@click.option("--title", help='A figure\'s title, as written; "" for none.')
+@click.option("--width", type=click.FloatRange(40, 1200), help="In mm.  [default: 180]")
+@click.option("--height", type=click.FloatRange(40, 1200), help="In mm.  [default: to fit]")
+@click.option("--dpi", type=click.IntRange(30, 2400), help="Of a .png.  [default: 300]")
+@click.option("--cell", type=click.FloatRange(0.1, 1e4), help="Of a .tif, in metres.  [default: 5]")
+def export(city: str, file: Path, table: str | None, **options: Any) -> None:
+    """Write the map or a table, in the format that FILE's suffix names.
+
+    For a GIS: .gpkg (all the map's layers), .shp, .zip (a shapefile), .geojson or .tif.
+    As a table: .parquet or .csv. As a figure: .png, .svg or .pdf. The model: .npz.
+    """
     from ufz_dagster.cli.exports import export_city
 
-    click.echo(f"Wrote {export_city(city, file, table)} to {file}")
+    given = {name: value for name, value in options.items() if value is not None}
+    click.echo(export_city(city, file, table, **given))
 
 
 @main.command()

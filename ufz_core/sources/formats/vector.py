@@ -7,12 +7,13 @@ from pathlib import Path
 import pyogrio
 from pandas import DataFrame
 
-from ufz_core.settings import Source
+from ufz_core.settings import LabelSource, Source
 from ufz_core.sources.formats.contents import Contents
 from ufz_core.sources.formats.text import encoding_of
 from ufz_core.sources.paths import suffix, with_companions
 
 _FOLDERS_AS_LAYERS = {".kml", ".kmz"}
+_EDITABLE = ["zones", "plot_zones"]
 
 
 def read_vector(path: Path, source: Source) -> Contents:
@@ -26,7 +27,7 @@ def read_vector(path: Path, source: Source) -> Contents:
         warnings.filterwarnings("ignore", "Measured \\(M\\) geometry")  # only x and y count
         frames = [
             pyogrio.read_dataframe(path, layer=layer, on_invalid="fix", encoding=encoding)
-            for layer in _layers(path, source.layer)
+            for layer in _layers(path, source)
         ]
     crs = getattr(frames[0], "crs", None)
     stated = crs is not None and not re.match("undefined", crs.name, re.IGNORECASE)
@@ -34,10 +35,12 @@ def read_vector(path: Path, source: Source) -> Contents:
     return Contents([DataFrame(frame) for frame in frames], name, encoding)
 
 
-def _layers(path: Path, chosen: str | None) -> list[str]:
-    names = [name for name, _ in pyogrio.list_layers(path)]
+def _layers(path: Path, source: Source) -> list[str]:
+    names, chosen = [name for name, _ in pyogrio.list_layers(path)], source.layer
     if chosen and chosen in names:
         return [chosen]
+    if not chosen and set(_EDITABLE) <= set(names):  # as `ufz export` writes them
+        return _EDITABLE if isinstance(source, LabelSource) and not source.column else _EDITABLE[:1]
     about = [pyogrio.read_info(path, layer=name) for name in names] if len(names) > 1 else []
     filled = [a["layer_name"] for a in about if a["geometry_type"] and a["features"]] or names
     if chosen or not filled or (len(filled) > 1 and suffix(path) not in _FOLDERS_AS_LAYERS):

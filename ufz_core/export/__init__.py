@@ -1,34 +1,41 @@
 """Tables to the files that GIS programs and spreadsheets open."""
 
-import json
 from pathlib import Path
 
-import numpy as np
 from geopandas import GeoDataFrame
 from pandas import DataFrame, Series
 
 from ufz_core.errors import UfzError
-from ufz_core.report.colours import colours_of
-from ufz_core.report.qgis import add_style
+from ufz_core.export.layers import flat
+from ufz_core.export.vector import write_geopackage, write_shapefile
+from ufz_core.report.theme import Chosen
 from ufz_core.spreadsheet import as_text
 
+GIS = (".gpkg", ".shp", ".zip")
 
-def write_table(table: DataFrame, file: Path, *, name: str) -> None:
+
+def write_table(
+    table: DataFrame, file: Path, *, name: str, colours: Chosen | None = None, credit: str = ""
+) -> None:
     """Write `table` in the format that the file's suffix names."""
     kind = file.suffix.lower()
     if kind == ".parquet":
         table.to_parquet(file, index=False)
     elif kind == ".csv":
-        flat = _without_lists(table.to_wkt() if isinstance(table, GeoDataFrame) else table)
-        flat.map(as_text).to_csv(file, index=False, encoding="utf-8-sig")
-    elif kind not in (".gpkg", ".geojson"):
-        raise UfzError(f"Cannot write a {kind!r} file. Use .gpkg, .geojson, .parquet or .csv.")
-    elif isinstance(table, GeoDataFrame):
-        table.to_file(file, layer=name)
-        if kind == ".gpkg" and "function" in table:
-            add_style(file, name, "function", colours_of(table.function))
-    else:
+        cells = flat(table.to_wkt() if isinstance(table, GeoDataFrame) else table)
+        cells.map(as_text).to_csv(file, index=False, encoding="utf-8-sig")
+    elif kind not in (*GIS, ".geojson"):
+        raise UfzError(
+            f"Cannot write a {kind!r} file. Use .gpkg, .shp, .zip, .geojson, .parquet or .csv."
+        )
+    elif not isinstance(table, GeoDataFrame):
         raise UfzError(f"{name} has no geometry. Export it as .csv or .parquet.")
+    elif kind == ".geojson":
+        flat(table).to_file(file, layer=name)
+    elif kind == ".gpkg":
+        write_geopackage({name: table}, file, colours=colours or {}, credit=credit)
+    else:
+        write_shapefile(table, file, name=name, colours=colours or {}, credit=credit)
 
 
 def labelling_form(suggestions: GeoDataFrame, suffix: str) -> DataFrame:
@@ -45,12 +52,3 @@ def labelling_form(suggestions: GeoDataFrame, suffix: str) -> DataFrame:
     return form.drop(columns="geometry").assign(
         wgs84_lon=inside.x.round(6), wgs84_lat=inside.y.round(6)
     )
-
-
-def _without_lists(table: DataFrame) -> DataFrame:
-    def as_json(cell: object) -> object:
-        return (
-            json.dumps(cell.tolist(), ensure_ascii=False) if isinstance(cell, np.ndarray) else cell
-        )
-
-    return table.map(as_json)
