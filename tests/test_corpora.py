@@ -13,6 +13,7 @@ from ufz_core.corpora.neighbourhoods import influence_corpus, road_corpus
 from ufz_core.corpora.paths import shortest_path
 from ufz_core.corpora.types import influence_distances, rank_types
 from ufz_core.corpora.within import centre_corpus, path_corpus
+from ufz_core.corpora.words import RARE, capped_words
 from ufz_core.errors import UfzError
 from ufz_core.settings import Block2vecSettings, MultiPatternSettings, Source
 
@@ -141,3 +142,28 @@ def test_block_sequences_are_cut_and_have_four_neighbours(min_length, longest):
     table = block_sequences(parcels, pois, settings=Block2vecSettings(min_length=min_length))
     assert len(table) == 11 and table.words.map(len).max() == longest
     assert "".join(table.context[3]) == "ceba"
+
+
+def test_insertion_takes_a_side_trip_on_the_way_and_the_walk_comes_back_for_it():
+    points = np.array([(0, 0), (10, 0), (20, 0), (30, 0), (100, 0), (4, 12)], dtype=float)
+    assert shortest_path(points, "nearest").tolist() == [0, 1, 2, 3, 5, 4]
+    assert shortest_path(points, "insertion").tolist() == [0, 5, 1, 2, 3, 4]
+    pois = scenes.pois(*[(x, y, word, "a") for (x, y), word in zip(points, "uvwxyz", strict=True)])
+    assert said(path_corpus(PARCELS, pois, route="insertion")) == [("a", "uzvwxy")]
+
+
+@pytest.mark.parametrize(
+    ("most", "expected"), [(6, "pppppqrstu"), (3, "ppppp?FFF?"), (2, "ppppp?????")]
+)
+def test_rare_types_give_way_to_coarser_ones_and_then_to_one_word(most, expected):
+    pois = pd.DataFrame({"category_1": list("FFFFFFFFFG"), "category_2": list("pppppqrstu")})
+    assert "".join(capped_words(pois, 2, most)).replace(RARE, "?") == expected
+
+
+def test_free_text_categories_leave_block2vec_a_small_vocabulary():
+    parcels = scenes.parcels(*[(n, 0, n + 1, 1) for n in range(5)])
+    pois = scenes.pois(*[(0, 0, "p", "abcde"[n % 5]) for n in range(100)])
+    pois["category_3"] = [f"shop {n}" for n in range(100)]
+    table = block_sequences(parcels, pois, settings=Block2vecSettings(max_types=10))
+    words = np.concatenate(table.words)
+    assert len(set(words)) == 10 and (words == "p").sum() == 91

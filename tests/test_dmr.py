@@ -111,6 +111,26 @@ def test_word_clouds_keep_what_sets_a_cluster_apart():
     assert cloud.cluster["公园"] == 3
 
 
+def test_a_word_weighs_its_count_by_its_rarity_and_transport_has_no_say():
+    rows = [("school", "a"), ("school", "a"), ("school", "b"), ("bus_stop", "a"), ("factory", "c")]
+    pois = scenes.pois(*[(0, 0, *row) for row in rows]).assign(category_3="finer")
+    clusters = pd.DataFrame({"parcel_id": list("abcd"), "cluster": [1, 1, 2, 2]})
+    cloud = annotate.cluster_words({"m": clusters}, pois).set_index("word")
+    assert cloud.weight.to_dict() == pytest.approx({"school": 3 * np.log(2), "factory": np.log(4)})
+
+
+def test_clusters_stand_for_the_label_that_they_cover_most():
+    ids = {"parcel_id": list("abcdef")}
+    table = annotate.label_coverage(
+        pd.DataFrame(ids | {"k": 3, "cluster": [1, 2, 3, 3, 3, 1]}),
+        pd.DataFrame(ids | {"label": list("xxxyzz"), "share": 1}),
+        pd.DataFrame(ids | {"area_m2": [60, 10, 30, 5, 5, 5]}),
+    )
+    assert table.clusters.fillna("").tolist() == ["1, 2", "3", ""]
+    assert table.coverage.tolist() == pytest.approx([0.7, 1, 0])
+    assert table.overall.tolist() == pytest.approx([0.85] * 3)
+
+
 def test_coverage_is_by_area():
     ids = {"parcel_id": list("abc")}
     table = annotate.coverage(

@@ -6,6 +6,7 @@ import torch
 
 from benchmarks.as_written import padded_loss
 from ufz_core.embeddings import block2vec, lda, tfidf
+from ufz_core.embeddings.baselines import baselines_of
 from ufz_core.embeddings.lstm import Block2vec
 from ufz_core.embeddings.word2vec import parcel_means, train
 from ufz_core.settings import Block2vecSettings, Word2VecSettings
@@ -79,3 +80,62 @@ def test_block2vec_repeats_itself_and_stops_early(sequences):
     first, again = (block2vec.embed(sequences, settings=settings) for _ in range(2))
     assert as_matrix(first.table).shape == (30, 8) and len(first.notes["held_out_loss"]) < 50
     assert (as_matrix(first.table) == as_matrix(again.table)).all()
+
+
+def test_unshuffled_sentences_reach_word2vec_in_their_order(monkeypatch):
+    import gensim.models
+
+    seen, real = [], gensim.models.Word2Vec
+    monkeypatch.setattr(
+        gensim.models, "Word2Vec", lambda lines, **rest: seen.append(lines) or real(lines, **rest)
+    )
+    corpus = pd.DataFrame({"words": [np.array([word] * 3) for word in "abcdefgh"]})
+    for shuffle in (False, True):
+        train(corpus, settings=Word2VecSettings(epochs=1, shuffle=shuffle), seed=0)
+    in_order, shuffled = ("".join(line[0] for line in lines) for lines in seen)
+    assert in_order == "abcdefgh" != shuffled
+
+
+def test_the_baselines_read_the_types_that_block2vec_reads():
+    pois = scenes.pois(*[(x, 0, "shop", "a") for x in range(3)]).assign(category_3=list("xyz"))
+    settings = Block2vecSettings(level=3), Word2VecSettings(level=2, epochs=1, min_pois=9)
+    found = baselines_of(scenes.parcels((0, 0, 9, 9)), pois, *settings, topics=2, seed=0)
+    assert as_matrix(found["tfidf"]) == pytest.approx(np.full((1, 3), 1 / 3))
+    assert [len(table) for table in found.values()] == [1, 1, 1]
+
+
+def test_as_published_block2vec_withholds_nothing_and_sets_no_gate(sequences):
+    assert block2vec.Groups(sequences, seed=0).held_out.any()
+    assert not block2vec.Groups(sequences, seed=0, held_out=0).held_out.any()
+    plain = Block2vec(torch.ones(3) / 3, 16, long_memory=False)
+    assert plain.encoder.lstm.bias_hh_l0.abs().max() <= 16**-0.5
+    settings = Block2vecSettings(dimensions=8, epochs=1, held_out=0, long_memory=False)
+    table, notes = block2vec.embed(sequences, settings=settings)
+    assert np.isfinite(as_matrix(table)).all() and notes["held_out_loss"] == []
+
+
+@pytest.mark.parametrize(
+    ("device", "present", "note"),
+    [
+        ("cpu", True, ""),
+        ("cuda", False, "CUDA is not available"),
+        ("cuda", True, "CUDA failed (full)"),
+    ],
+)
+def test_block2vec_uses_cuda_only_if_asked_and_survives_it(
+    sequences, monkeypatch, device, present, note
+):
+    real = block2vec.Groups
+
+    def groups(*arguments, device, **options):
+        if device == "cuda":
+            raise RuntimeError("full\nand much advice")
+        monkeypatch.undo()
+        return real(*arguments, **options)
+
+    monkeypatch.setattr(block2vec, "Groups", groups)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: present)
+    settings = Block2vecSettings(dimensions=4, epochs=1, device=device)
+    table, notes = block2vec.embed(sequences, settings=settings)
+    assert (len(table), notes["device"]) == (30, "cpu")
+    assert notes.get("device_note", "").split(",")[0] == note

@@ -29,8 +29,8 @@ SCENE = scenes.cover(
 )
 
 
-def analyse(cover, parcels=BLOCK):
-    objects = cover_objects(parcels, cover, tolerance_m=0.5)
+def analyse(cover, parcels=BLOCK, shore_m=0):
+    objects = cover_objects(parcels, cover, tolerance_m=0.5, shore_m=shore_m)
     edges = graph.adjacency(objects, tolerance_m=0.5)
     nodes = graph.centralities(objects, edges)
     return objects.merge(nodes), edges, rang.indices(parcels, objects, nodes, edges)
@@ -122,3 +122,12 @@ def test_a_huge_parcel_is_sampled_and_keeps_its_centre():
 def test_a_parcel_with_no_cover_is_one_impervious_object():
     indices = analyse(SCENE, scenes.parcels((500, 0, 600, 50)))[2]
     assert indices.top_degree_cover[0] == "impervious" and indices.edges_per_object[0] == 0
+
+
+def test_open_water_counts_to_the_parcel_on_its_bank_and_not_across_a_road():
+    parcels = scenes.parcels((0, 0, 100, 60), (0, 100, 90, 160), (-50, 0, 0, 60))
+    lakes = [("water", (100, 0, 900, 60)), ("water", (100, 100, 900, 160))]
+    cover = scenes.cover(*lakes, ("water", (-10, 0, 0, 60)))  # and a pond of the third parcel
+    *_, indices = analyse(cover, parcels, shore_m=25)
+    assert indices.water_share.tolist() == pytest.approx([25 / 125, 0, 10 / 50])
+    assert indices.water_edge_share.tolist() == [1, 0, 1]

@@ -46,6 +46,7 @@ CHANGES = [
     ("lda.topics = 5", "lda_embedding lda_predictions scores", "tfidf_embedding zones"),
     ("dmr.topics = 5", "dmr_embedding dmr_clusters scores", "bikes lda_embedding folds"),
     ("rang.tolerance_m = 2", "cover_edges rang_embedding rang_study", "land_cover parcels"),
+    ("category_ratio.weights.food = 2", "ratio_zones scores confusion", "tfidf_embedding zones"),
     ("clusters.k = 4", "tfidf_clusters dmr_clusters report", "tfidf_embedding scores zones"),
     ("scores.train_share = 0.5", "folds tfidf_predictions scores", "parcels tfidf_embedding"),
     ("scores.covered_only = true", "scores class_scores", "parcels tfidf_embedding"),

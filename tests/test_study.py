@@ -12,14 +12,28 @@ from ufz_core.zoning.evaluation.folds import TRAIN_ONLY
 PUBLISHED = {
     "multi_pattern": {
         "parcels": {"scale": "arterial"},
-        "word2vec": {"level": 2, "epochs": 500, "min_pois": 3},
-        "multi_pattern": {"corpus_words": 200_000_000},  # the most allowed: whole corpora
+        "word2vec": {
+            "level": 2,
+            "epochs": 500,
+            "min_pois": 3,
+            "route": "insertion",
+            "shuffle": False,
+        },
+        # The most words that are allowed: whole corpora.
+        "multi_pattern": {"corpus_words": 200_000_000, "tsne_iterations": 10_000, "grid_folds": 10},
         "scores": {"train_share": 0.7, "covered_only": True},
     },
     "block2vec": {
         "parcels": {"scale": "arterial"},
-        "word2vec": {"level": 3, "min_pois": 1},
-        "block2vec": {"level": 3, "epochs": 100, "min_length": 1},  # the percentile alone cuts
+        "word2vec": {"level": 3, "min_pois": 1, "route": "insertion"},
+        # The percentile alone cuts.
+        "block2vec": {
+            "level": 3,
+            "epochs": 100,
+            "min_length": 1,
+            "held_out": 0,
+            "long_memory": False,
+        },
         "scores": {"train_share": 0.5, "covered_only": True},
     },
 }
@@ -60,6 +74,9 @@ def test_a_study_adds_every_protocol_and_resumes(town, warehouse, ufz):
 
     corpora = warehouse.read("corpus_quadruple_study", "town").query("measure == 'importance'")
     assert set(corpora.subject) == set("PABC") and corpora["mean"].sum() == pytest.approx(1)
+    maps = warehouse.read("combination_zones", "town").groupby("case", sort=False).size()
+    assert maps.index.tolist() == ["labels", *" ".join(list(CASES.values())[:4]).split()]
+    assert "\nNo " not in ufz("figures", "town", town / "figures", "--dpi", 50)
     assert warehouse.read("forest_grid_study", "town")["mean"].between(0, 1).all()
     kappa = warehouse.read("same_classifier_study", "town").query("measure == 'kappa'")
     kappa = kappa.set_index("case")["mean"]
@@ -81,7 +98,7 @@ def test_the_protocols_split_as_published(town, warehouse, monkeypatch, repeats,
     monkeypatch.setattr(protocols, "repeated_splits", splits)
     study = protocols.Protocols(warehouse.read("parcel_labels", "town"), repeats=repeats)
     types, pois = {"A": warehouse.read("path_types", "town")}, warehouse.read("parcel_pois", "town")
-    grid = pd.DataFrame({"case": [2], "subject": 7, "mean": 1.0})
+    grid = pd.DataFrame({"case": [2], "measure": "oob_accuracy", "subject": 7, "mean": 1.0})
     asked = [
         study.corpora(types, 1, pois, grid, load_city(town).word2vec),
         study.baselines({"lda": warehouse.read("lda_embedding", "town")}),

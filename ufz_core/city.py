@@ -61,6 +61,7 @@ class City(s.Section):
     lda: s.LdaSettings = s.LdaSettings()
     dmr: s.DmrSettings = s.DmrSettings()
     rang: s.RangSettings = s.RangSettings()
+    category_ratio: s.CategoryRatioSettings = s.CategoryRatioSettings()
     clusters: s.ClusterSettings = s.ClusterSettings()
     scores: s.ScoreSettings = s.ScoreSettings()
     study: s.StudySettings = s.StudySettings()

@@ -26,6 +26,7 @@ RoadClass = Literal[
     "unclassified", "residential", "pedestrian", "service", "path", "rail", "river",
 ]  # fmt: skip
 DefaultFunction = Literal["residential", "commercial", "industrial", "public", "green", "transport"]
+Route = Literal["nearest", "insertion"]
 CoverClass = Literal["building", "built_up", "water", "trees", "grass", "bare", "impervious"]
 
 
@@ -241,6 +242,8 @@ class Word2VecSettings(Section):
     window: Count = 3
     epochs: Count | None = None
     min_pois: Count = 1
+    route: Route = "nearest"
+    shuffle: bool = True
 
 
 class MultiPatternSettings(Section):
@@ -249,6 +252,7 @@ class MultiPatternSettings(Section):
     road_reach_m: Metres = 100
     corpus_words: Annotated[int, Field(ge=1_000, le=200_000_000)] = 10_000_000
     tsne_iterations: Annotated[int, Field(ge=300, le=100_000)] = 1_000
+    grid_folds: Annotated[int, Field(ge=1, le=20)] = 1
 
 
 class Block2vecSettings(Section):
@@ -256,6 +260,9 @@ class Block2vecSettings(Section):
     dimensions: Dimensions = 200
     epochs: Count | None = None
     min_length: Count = 100
+    max_types: Annotated[int, Field(ge=2, le=100_000)] = 1_000
+    held_out: Annotated[float, Field(ge=0, le=0.5)] = 0.05
+    long_memory: bool = True
     device: Literal["cpu", "cuda"] = "cpu"
 
 
@@ -271,6 +278,11 @@ class DmrSettings(Section):
 
 class RangSettings(Section):
     tolerance_m: Annotated[float, Field(ge=0.01, le=50)] = 0.5
+    shore_m: Annotated[float, Field(ge=0, le=1_000)] = 30
+
+
+class CategoryRatioSettings(Section):
+    weights: dict[str, Annotated[float, Field(ge=0, le=1e9)]] = {}  # by activity or function
 
 
 class ClusterSettings(Section):
@@ -290,14 +302,26 @@ class StudySettings(Section):
 PRESETS: dict[str, dict[str, dict[str, Any]]] = {
     "multi_pattern": {
         "parcels": {"scale": "arterial"},
-        "word2vec": {"level": 2, "epochs": 500, "min_pois": 3},
-        "multi_pattern": {"tsne_iterations": 10_000, "corpus_words": 200_000_000},
+        "word2vec": {
+            "level": 2,
+            "epochs": 500,
+            "min_pois": 3,
+            "route": "insertion",
+            "shuffle": False,
+        },
+        "multi_pattern": {"tsne_iterations": 10_000, "corpus_words": 200_000_000, "grid_folds": 10},
         "scores": {"train_share": 0.7, "covered_only": True},
     },
     "block2vec": {
         "parcels": {"scale": "arterial"},
-        "word2vec": {"level": 3},
-        "block2vec": {"level": 3, "epochs": 100, "min_length": 1},
+        "word2vec": {"level": 3, "route": "insertion"},
+        "block2vec": {
+            "level": 3,
+            "epochs": 100,
+            "min_length": 1,
+            "held_out": 0,
+            "long_memory": False,
+        },
         "scores": {"train_share": 0.5, "covered_only": True},
     },
 }

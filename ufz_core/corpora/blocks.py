@@ -6,7 +6,7 @@ from pandas import DataFrame
 from scipy.spatial import cKDTree
 
 from ufz_core.corpora.within import Placed
-from ufz_core.corpora.words import as_cells
+from ufz_core.corpora.words import as_cells, capped_words
 from ufz_core.errors import NoData
 from ufz_core.settings import Block2vecSettings
 
@@ -24,11 +24,12 @@ def block_sequences(
         raise NoData(f"fewer than {CONTEXT + 1} parcels have POIs")
     length = max(int(np.ceil(np.percentile(pois.counts[occupied], 90))), settings.min_length)
     members = pois.from_centres()
+    words = capped_words(parcel_pois, settings.level, settings.max_types)
     _, nearest = cKDTree(pois.centres[occupied]).query(pois.centres[occupied], CONTEXT + 1)
     return DataFrame(
         {
             "parcel_id": pois.ids[occupied],
-            "words": as_cells([pois.words[members[parcel][:length]] for parcel in occupied]),
+            "words": as_cells([words[members[parcel][:length]] for parcel in occupied]),
             "context": as_cells(list(pois.ids[occupied][nearest[:, 1:]])),
         }
     )

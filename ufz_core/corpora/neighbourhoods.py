@@ -12,7 +12,7 @@ from ufz_core.corpora.within import Placed
 from ufz_core.corpora.words import sentences
 from ufz_core.geometry import near_extent
 from ufz_core.parcels.contents import parcel_of
-from ufz_core.settings import MultiPatternSettings
+from ufz_core.settings import MultiPatternSettings, Route
 from ufz_core.sources.roads import BARRIERS
 
 _CHUNK = 512  # centres searched at once, which bounds memory
@@ -48,6 +48,7 @@ def influence_corpus(
     *,
     settings: MultiPatternSettings,
     level: int = 2,
+    route: Route = "nearest",
     seed: int = 0,
 ) -> DataFrame:
     """Corpus P: each POI and those within its type's influence, by Manhattan distance.
@@ -55,8 +56,9 @@ def influence_corpus(
     Parcels follow the shortest path through their centroids, and sentences that through their POIs.
     """
     pois = Placed(parcels, parcel_pois, level)
-    paths, occupied = pois.along_paths(), np.flatnonzero(pois.counts)
-    order = np.concatenate([paths[p] for p in occupied[shortest_path(pois.centres[occupied])]])
+    paths, occupied = pois.along_paths(route), np.flatnonzero(pois.counts)
+    documents = occupied[shortest_path(pois.centres[occupied], route)]
+    order = np.concatenate([paths[parcel] for parcel in documents])
     reach = influence.set_index("word").distance_m[pois.words[order]].to_numpy()
     members, lengths = _within_reach(
         pois.points[order], reach, pois.points, 1, settings.corpus_words, seed

@@ -7,22 +7,40 @@ from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
 from ufz_core.geometry import point_keys
+from ufz_core.settings import Route
 
 _NEIGHBOURS = 12
 
 
-def shortest_path(points: ndarray) -> ndarray:
-    """An order of the points: from one end of the farthest pair, always on to the nearest
-    unvisited point, with the other end last. Points that coincide stay together."""
+def shortest_path(points: ndarray, route: Route = "nearest") -> ndarray:
+    """An order of the points from one end of the farthest pair to the other. Points that coincide
+    stay together.
+
+    The path walks on to the `nearest` unvisited point, or grows by the `insertion` of each point
+    where it adds least length, which gives a shorter path in quadratic time.
+    """
     places, place = np.unique(point_keys(points), return_inverse=True)
-    rank = np.argsort(_walk(np.column_stack([places.real, places.imag])))
+    if len(places) <= 2:
+        return np.argsort(place, kind="stable")
+    find = _walk if route == "nearest" else _insert
+    rank = np.argsort(find(np.column_stack([places.real, places.imag])))
     return np.argsort(rank[place], kind="stable")
+
+
+def _insert(points: ndarray) -> list[int]:
+    places, path = points @ [1, 1j], np.array(_farthest_pair(points))
+    # Taken from west to east, points would be added to a comb; mixed, they sketch the whole first.
+    waiting = np.random.default_rng(0).permutation(len(points))
+    for point in waiting[~np.isin(waiting, path)]:
+        stops = places[path]
+        away = abs(stops - places[point])
+        at = (away[:-1] + away[1:] - abs(np.diff(stops))).argmin() + 1
+        path = np.concatenate([path[:at], [point], path[at:]])
+    return path.tolist()
 
 
 def _walk(points: ndarray) -> list[int]:
     count = len(points)
-    if count <= 2:
-        return list(range(count))
     first, last = _farthest_pair(points)
     tree, members = cKDTree(points), np.arange(count)
     neighbours = tree.query(points, min(_NEIGHBOURS, count))[1].tolist()

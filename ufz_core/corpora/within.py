@@ -8,6 +8,7 @@ from pandas import DataFrame, Index
 from ufz_core.corpora.paths import shortest_path
 from ufz_core.corpora.words import sentences, words_of
 from ufz_core.geometry import coordinates, to_metric
+from ufz_core.settings import Route
 
 
 class Placed:
@@ -22,11 +23,12 @@ class Placed:
         self.parcel = Index(self.ids).get_indexer(parcel_pois.parcel_id)  # -1 outside the area
         self.counts = np.bincount(self.parcel[self.parcel >= 0], minlength=len(parcels))
 
-    def along_paths(self) -> list[ndarray]:
+    def along_paths(self, route: Route) -> list[ndarray]:
         """For each parcel, its POIs in the order of their shortest path."""
         members = self._split(np.argsort(self.parcel, kind="stable"))
         return [
-            pois[shortest_path(self.points[pois])] if len(pois) > 1 else pois for pois in members
+            pois[shortest_path(self.points[pois], route)] if len(pois) > 1 else pois
+            for pois in members
         ]
 
     def from_centres(self) -> list[ndarray]:
@@ -38,10 +40,12 @@ class Placed:
         return np.split(order[self.parcel[order] >= 0], np.cumsum(self.counts)[:-1])
 
 
-def path_corpus(parcels: GeoDataFrame, parcel_pois: GeoDataFrame, *, level: int = 2) -> DataFrame:
+def path_corpus(
+    parcels: GeoDataFrame, parcel_pois: GeoDataFrame, *, level: int = 2, route: Route = "nearest"
+) -> DataFrame:
     """Corpus A: each parcel's POIs along their greedy shortest path."""
     pois = Placed(parcels, parcel_pois, level)
-    return sentences(pois.ids, pois.words[np.concatenate(pois.along_paths())], pois.counts)
+    return sentences(pois.ids, pois.words[np.concatenate(pois.along_paths(route))], pois.counts)
 
 
 def centre_corpus(parcels: GeoDataFrame, parcel_pois: GeoDataFrame, *, level: int = 2) -> DataFrame:

@@ -7,6 +7,7 @@ from pandas import DataFrame, Index
 from scipy.sparse import csr_array
 
 MIN_SENTENCE = 3
+RARE = "(rare)"
 
 
 def words_of(pois: DataFrame, level: int) -> ndarray:
@@ -17,6 +18,21 @@ def words_of(pois: DataFrame, level: int) -> ndarray:
     names = paths[levels[-1]]
     words = names.mask(names.duplicated(keep=False), [";".join(path) for path in paths.to_numpy()])
     return words.to_numpy(dtype=object)[grouped.ngroup().to_numpy()]
+
+
+def capped_words(pois: DataFrame, level: int, most: int) -> ndarray:
+    """`words_of`, with at most `most` different words. The rarest give way to their category at
+    the next coarser level, and in the end to `RARE`."""
+    words = words_of(pois, level)
+    for coarser in range(level - 1, -1, -1):
+        codes, vocabulary = pd.factorize(words, sort=True)
+        if len(vocabulary) <= most:
+            break
+        common = np.argsort(-np.bincount(codes), kind="stable")[: most - 1]
+        words = np.where(
+            np.isin(codes, common), words, words_of(pois, coarser) if coarser else RARE
+        )
+    return words
 
 
 def sentences(parcel_ids: ndarray, words: ndarray, lengths: ndarray) -> DataFrame:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import shapely
 from geopandas import GeoDataFrame
+from numpy import ndarray
 
 from ufz_core.geometry import (
     POLYGON,
@@ -12,6 +13,8 @@ from ufz_core.geometry import (
     overlay,
     parts_of,
     shape_measures,
+    subdivide,
+    subtract,
     to_metric,
     uncovered,
     union_by,
@@ -24,12 +27,13 @@ _MIN_AREA_M2 = 1.0
 
 
 def cover_objects(
-    parcels: GeoDataFrame, land_cover: GeoDataFrame, *, tolerance_m: float
+    parcels: GeoDataFrame, land_cover: GeoDataFrame, *, tolerance_m: float, shore_m: float = 0
 ) -> GeoDataFrame:
     """One row for each building and each connected patch of another class, cut to its parcel.
 
     Ground that nothing covers is impervious, but for gaps narrower than the tolerance. Built-up
     ground stands in for buildings where there are no footprints, and is impervious otherwise.
+    Open water is cut out of parcels, so each takes back that within `shore_m` of its bank.
     """
     parcels = to_metric(parcels)
     has_footprints = (land_cover.cover == "building").any()
@@ -54,6 +58,11 @@ def cover_objects(
     parcel = np.r_[parcel, np.arange(len(blocks))][owner]
     cover = np.r_[cover, np.full(len(blocks), _IMPERVIOUS)][owner]
 
+    water = mapped.geometry.to_numpy()[mapped.cover == "water"]
+    shores, ashore = _shore_water(blocks, water, tolerance_m, shore_m)
+    shapes, parcel = np.r_[shapes, shores], np.r_[parcel, ashore]
+    cover = np.r_[cover, np.full(len(shores), COVERS.index("water"))]
+
     area = shapely.area(shapes)
     is_gap = (cover == _IMPERVIOUS) & (2 * area / shapely.length(shapes) < tolerance_m)
     kept = np.flatnonzero((area >= _MIN_AREA_M2) & ~is_gap)
@@ -66,3 +75,22 @@ def cover_objects(
     return GeoDataFrame(
         columns | shape_measures(shapes[kept]), geometry=shapes[kept], crs=parcels.crs
     )
+
+
+def _shore_water(
+    blocks: ndarray, water: ndarray, tolerance_m: float, shore_m: float
+) -> tuple[ndarray, ndarray]:
+    """The water in no block that touches one and lies near it, and the position of that block."""
+    tiles, _ = subdivide(water)
+    banks = np.unique(shapely.STRtree(tiles).query(blocks, "dwithin", tolerance_m)[0])
+    if not (shore_m and len(banks)):
+        return blocks[:0], banks[:0]
+    reach = shapely.buffer(shapely.simplify(blocks[banks], tolerance_m), shore_m, quad_segs=4)
+    pieces, bank, _ = overlay(reach, tiles)
+    near, bank = parts_of(union_by(pieces, bank, len(banks)), POLYGON)
+    shores, piece = parts_of(subtract(near, blocks), POLYGON)
+    block = banks[bank[piece]]
+    # A pond on a parcel's edge leaves a sliver outside it, from rounding alone.
+    is_wide = 2 * shapely.area(shores) / shapely.length(shores) >= tolerance_m
+    kept = is_wide & shapely.dwithin(shores, blocks[block], tolerance_m)
+    return shores[kept], block[kept]

@@ -17,8 +17,8 @@ from ufz_core.vectors import as_embedding
 
 PAPER_EPOCHS = 100
 BATCH = 64
+_LOG = logging.getLogger(__name__)
 _LEARNING_RATE = 3e-3
-_HELD_OUT = 0.05
 _PROGRESS, _PATIENCE = 0.01, 4  # the held-out loss must fall this much in this many epochs
 
 
@@ -29,7 +29,9 @@ class Groups:
     that are held out, not groups.
     """
 
-    def __init__(self, table: DataFrame, *, seed: int, device: str = "cpu") -> None:
+    def __init__(
+        self, table: DataFrame, *, seed: int, held_out: float = 0.05, device: str = "cpu"
+    ) -> None:
         lengths = table.words.map(len).to_numpy()
         codes, _ = pd.factorize(np.concatenate(table.words.to_numpy()), sort=True)
         tokens = np.zeros((len(table), lengths.max() + 1), dtype=np.int64)
@@ -40,7 +42,7 @@ class Groups:
         context = pd.Index(table.parcel_id).get_indexer(np.concatenate(table.context.to_numpy()))
         self.context = context.reshape(len(table), -1)
         targets = np.random.default_rng(seed).permutation(np.unique(context))
-        self.held_out = np.isin(self.context, targets[: int(np.ceil(_HELD_OUT * len(targets)))])
+        self.held_out = np.isin(self.context, targets[: int(np.ceil(held_out * len(targets)))])
 
     def batches(
         self, rows: ndarray, *, held_out: bool = False
@@ -61,25 +63,43 @@ def embed(block_sequences: DataFrame, *, settings: Block2vecSettings, seed: int 
 
     Unless `epochs` is set, training stops a few epochs after that loss has levelled off. The last
     weights are kept: in those epochs a parcel's state takes on more of its own neighbourhood.
+    Where CUDA is asked for and is missing or fails, the CPU trains, and `device_note` says why.
     """
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    groups, rng = Groups(block_sequences, seed=seed, device=device), np.random.default_rng(seed)
-    rows = np.arange(len(block_sequences))
+    if settings.device == "cpu":
+        return _trained(block_sequences, settings, seed, "cpu")
+    reason = "CUDA is not available"
+    if torch.cuda.is_available():
+        try:
+            return _trained(block_sequences, settings, seed, "cuda")
+        except RuntimeError as error:
+            first_line, *_ = str(error).split("\n")
+            reason = f"CUDA failed ({first_line})"
+    _LOG.warning(note := f"{reason}, so Block2vec trains on the CPU.")
+    table, notes = _trained(block_sequences, settings, seed, "cpu")
+    return Noted(table, notes | {"device_note": note})
+
+
+def _trained(sequences: DataFrame, settings: Block2vecSettings, seed: int, device: str) -> Noted:
+    groups = Groups(sequences, seed=seed, held_out=settings.held_out, device=device)
+    rows, rng = np.arange(len(sequences)), np.random.default_rng(seed)
     with repeatable(seed):
-        model = Block2vec(groups.frequencies, settings.dimensions).to(device)
-        optimiser = torch.optim.Adam(model.parameters(), _LEARNING_RATE, fused=True)
-        losses = [groups.held_out_loss(model)]
+        model = Block2vec(groups.frequencies, settings.dimensions, long_memory=settings.long_memory)
+        optimiser = torch.optim.Adam(model.to(device).parameters(), _LEARNING_RATE, fused=True)
+        losses = [groups.held_out_loss(model)] if settings.held_out else []
         for epoch in range(1, (settings.epochs or PAPER_EPOCHS) + 1):
             train_epoch(model, optimiser, groups, rng.permutation(rows))
+            if not settings.held_out:
+                _LOG.info(f"epoch {epoch}")
+                continue
             losses.append(groups.held_out_loss(model))
-            logging.getLogger(__name__).info(f"epoch {epoch}: held-out loss {losses[-1]:.3f}")
+            _LOG.info(f"epoch {epoch}: held-out loss {losses[-1]:.3f}")
             earlier = min(losses[:-_PATIENCE], default=np.inf)
             if not settings.epochs and min(losses) > (1 - _PROGRESS) * earlier:
                 break
         with torch.no_grad():
             in_order = groups.batches(rows)
             vectors = torch.cat([model.encode(centres) for centres, _ in in_order])
-    table = as_embedding(block_sequences.parcel_id, vectors.cpu().numpy())
+    table = as_embedding(sequences.parcel_id, vectors.cpu().numpy())
     return Noted(table, {"held_out_loss": np.round(losses, 4).tolist(), "device": device})
 
 

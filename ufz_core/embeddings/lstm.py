@@ -57,8 +57,12 @@ class Reader(nn.Module):
 
 
 class Block2vec(nn.Module):
-    def __init__(self, frequencies: Tensor, dimensions: int) -> None:
-        """`frequencies` has each token's share of all, from which the decoders start."""
+    def __init__(self, frequencies: Tensor, dimensions: int, *, long_memory: bool = True) -> None:
+        """`frequencies` has each token's share of all, from which the decoders start.
+
+        An encoder with a `long_memory` starts by forgetting little, so it sums a parcel up instead
+        of knowing only its last few POIs.
+        """
         super().__init__()
         types = len(frequencies)
         self.encoder = Reader(types, dimensions)
@@ -67,11 +71,10 @@ class Block2vec(nn.Module):
         with torch.no_grad():
             for output in self.outputs.children():
                 output.bias.copy_(frequencies.log())  # type: ignore[operator]
-            # An encoder that starts by forgetting little sums a parcel up, instead of knowing
-            # only its last few POIs.
-            admit, remember, *_ = self.encoder.lstm.get_parameter("bias_hh_l0").chunk(4)
-            admit += _ADMIT_BIAS
-            remember += _REMEMBER_BIAS
+            if long_memory:
+                admit, remember, *_ = self.encoder.lstm.get_parameter("bias_hh_l0").chunk(4)
+                admit += _ADMIT_BIAS
+                remember += _REMEMBER_BIAS
 
     def encode(self, batch: Sequences) -> Tensor:
         """The hidden state after each sequence's last token."""

@@ -100,5 +100,6 @@ def _morphology(objects: DataFrame, block_area: pd.Series) -> DataFrame:
             buildings=("area_m2", "size"),
         )
     )
-    shares = areas.div(block_area, axis=0).add_suffix("_share")
+    with_shores = objects.groupby("parcel_id").area_m2.sum().clip(lower=block_area)
+    shares = areas.div(with_shores, axis=0).add_suffix("_share")
     return shares.join(buildings).assign(buildings_per_ha=buildings.buildings / block_area * 1e4)

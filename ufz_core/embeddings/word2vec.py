@@ -24,11 +24,12 @@ def train(corpus: DataFrame, *, settings: Word2VecSettings, seed: int) -> DataFr
     """
     from gensim.models import Word2Vec
 
-    # Sentences are stored in spatial order; a single pass would end up knowing one district best.
-    shuffled = corpus.words.to_numpy()[np.random.default_rng(seed).permutation(len(corpus))]
+    sentences = corpus.words.to_numpy()
+    if settings.shuffle:  # in their spatial order, a single pass ends up knowing one district best
+        sentences = np.random.default_rng(seed).permutation(sentences)
     lines = [
         words[start : start + _MAX_SENTENCE].tolist()
-        for words in shuffled
+        for words in sentences
         for start in range(0, len(words), _MAX_SENTENCE)
     ]
     needed = min(math.ceil(_TRAINING_WORDS / sum(map(len, lines))), PAPER_EPOCHS)

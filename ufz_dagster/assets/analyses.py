@@ -106,6 +106,18 @@ def cluster_coverage(
     return annotate.coverage(dmr_clusters, label_shares, parcels)
 
 
+@city_asset(group="analyses", needs=["cluster_coverage"])
+def label_coverage(
+    cluster_coverage: DataFrame,
+    cluster_cuts: DataFrame,
+    label_shares: DataFrame,
+    parcels: DataFrame,
+) -> DataFrame:
+    """One row per k and label: DMR's clusters that stand for it, and how much of it they cover."""
+    of_dmr = cluster_cuts[cluster_cuts.method == "dmr"]
+    return annotate.label_coverage(of_dmr, label_shares, parcels)
+
+
 @city_asset(
     group="analyses",
     needs=["dmr_clusters", "parcel_labels", "parcel_pois"],

@@ -16,7 +16,9 @@ TYPES = {letter: f"{name}_types" for letter, name in CORPORA.items()}
 @city_asset(group="corpora", needs=["parcel_pois"], settings=["word2vec"])
 def path_corpus(city: City, parcels: GeoDataFrame, parcel_pois: GeoDataFrame) -> DataFrame:
     """Corpus A. One row per parcel: its POI types along their shortest path."""
-    return within.path_corpus(parcels, parcel_pois, level=city.word2vec.level)
+    return within.path_corpus(
+        parcels, parcel_pois, level=city.word2vec.level, route=city.word2vec.route
+    )
 
 
 @city_asset(group="corpora", needs=["parcel_pois"], settings=["word2vec"])
@@ -60,6 +62,7 @@ def influence_corpus(
         type_influence,
         settings=city.multi_pattern,
         level=city.word2vec.level,
+        route=city.word2vec.route,
         seed=city.seed,
     )
 

@@ -12,7 +12,9 @@ from ufz_dagster.engine.graph import city_asset
 @city_asset(group="cover", needs=["land_cover"], settings=["rang"])
 def cover_objects(city: City, parcels: GeoDataFrame, land_cover: GeoDataFrame) -> GeoDataFrame:
     """One row per building, or patch of other cover, in a parcel."""
-    return objects.cover_objects(parcels, land_cover, tolerance_m=city.rang.tolerance_m)
+    return objects.cover_objects(
+        parcels, land_cover, tolerance_m=city.rang.tolerance_m, shore_m=city.rang.shore_m
+    )
 
 
 @city_asset(group="cover", needs=["cover_objects"], settings=["rang"])

@@ -6,6 +6,7 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame
 
 from ufz_core.city import City
+from ufz_core.embeddings.baselines import baselines_of
 from ufz_core.geometry import centres_of
 from ufz_core.vectors import Features
 from ufz_core.zoning.evaluation import study
@@ -18,7 +19,6 @@ from ufz_dagster.engine.registry import each_method
 from ufz_dagster.engine.steps import STUDY
 
 _MODES = {"single": 1, "pair": 2, "triple": 3, "quadruple": 4}
-_BASELINES = {name: f"{name}_embedding" for name in ("tfidf", "lda", "word2vec", "block2vec")}
 _EMBEDDINGS = partial(each_method, "embedding")
 
 
@@ -28,12 +28,17 @@ def sentence_labels(parcel_labels: DataFrame, path_corpus: DataFrame) -> DataFra
     return parcel_labels[parcel_labels.parcel_id.isin(path_corpus.parcel_id)]
 
 
-@city_asset(group=STUDY, needs=["sentence_labels", "multi_pattern_embedding"], settings=["seed"])
+@city_asset(
+    group=STUDY,
+    needs=["sentence_labels", "multi_pattern_embedding"],
+    settings=["multi_pattern", "seed"],
+)
 def forest_grid_study(
     city: City, multi_pattern_embedding: DataFrame, sentence_labels: DataFrame
 ) -> DataFrame:
     """One row per number of features a split and of trees: the out-of-bag accuracy."""
-    return study.forest_grid(multi_pattern_embedding, sentence_labels, seed=city.seed)
+    folds = city.multi_pattern.grid_folds
+    return study.forest_grid(multi_pattern_embedding, sentence_labels, seed=city.seed, folds=folds)
 
 
 def _protocols(city: City, labels: DataFrame) -> Protocols:
@@ -92,12 +97,21 @@ def four_seeds_study(
 
 @city_asset(
     group=STUDY,
-    parents=_BASELINES,
-    needs=["parcel_labels", *_BASELINES],
-    settings=["study", "seed"],
+    needs=["parcel_labels", "block2vec_embedding"],
+    settings=["block2vec", "word2vec", "lda", "study", "seed"],
 )
-def block2vec_study(city: City, parcel_labels: DataFrame, **embeddings: DataFrame) -> DataFrame:
+def block2vec_study(
+    city: City,
+    parcels: GeoDataFrame,
+    parcel_pois: GeoDataFrame,
+    parcel_labels: DataFrame,
+    block2vec_embedding: DataFrame,
+) -> DataFrame:
     """One row per measure of Block2vec and its baselines, over 100 splits of 50/50."""
+    embeddings = baselines_of(
+        parcels, parcel_pois, city.block2vec, city.word2vec, topics=city.lda.topics, seed=city.seed
+    )
+    embeddings["block2vec"] = block2vec_embedding
     return _protocols(city, parcel_labels).baselines(embeddings)
 
 

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from pandas import DataFrame
 
 from ufz_core.report.charts.clusters import perplexity, rhythms, silhouettes, similarity
-from ufz_core.report.charts.maps import Colours, class_maps, cluster_maps
+from ufz_core.report.charts.maps import Colours, class_maps, cluster_maps, ratio_map
 from ufz_core.report.charts.pois import sequence_lengths, type_map, type_ranks
 from ufz_core.report.charts.scores import (
     calibration,
@@ -20,8 +20,8 @@ from ufz_core.report.charts.scores import (
 
 __all__ = [
     "Chart", "calibration", "class_maps", "cluster_maps", "confusion", "dimensions", "forest_grid",
-    "importance", "list_figures", "methods", "perplexity", "rhythms", "sequence_lengths",
-    "silhouettes", "similarity", "type_map", "type_ranks",
+    "importance", "list_figures", "methods", "perplexity", "ratio_map", "rhythms",
+    "sequence_lengths", "silhouettes", "similarity", "type_map", "type_ranks",
 ]  # fmt: skip
 
 Tables = Mapping[str, DataFrame]
@@ -113,6 +113,12 @@ def list_figures(method_names: Sequence[str], colours: Colours | None = None) ->
             "The rhythm of each cluster (Zhang et al. 2018, figures 4 and 7)",
             rhythms,
             "cluster_rhythms",
+        ),
+        _plain(
+            "ratio_zones",
+            "Single-function and mixed zones by category ratio",
+            lambda zones: ratio_map(zones, colours),
+            "ratio_zones",
         ),
         *map(_confusion, method_names),
     ]

@@ -8,13 +8,15 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from numpy import ndarray
-from pandas import DataFrame
+from pandas import DataFrame, concat
 
 from ufz_core.geometry import to_metric
 from ufz_core.report.colours import BLANK, colours_of
+from ufz_core.zoning.category_ratio import MIXED, NO_DATA
 
 Colours = Mapping[str, str | None]
 _INCHES, _PIXELS, _ACROSS = 7.2, 2_100, 4  # of the whole figure's width
+_MIXED_TYPES = 8
 
 
 def cluster_maps(parcels: GeoDataFrame, cuts: DataFrame) -> Figure:
@@ -29,13 +31,35 @@ def class_maps(parcels: GeoDataFrame, classes: DataFrame, colours: Colours | Non
     return _panels(parcels, names, colours_of(names.name, colours), "{}")
 
 
-def _panels(parcels: GeoDataFrame, names: DataFrame, inks: dict[str, str], caption: str) -> Figure:
+def ratio_map(zones: GeoDataFrame, colours: Colours | None = None) -> Figure:
+    """Each parcel's function where it has a single one; beside that, the mixed zones' types."""
+    known = zones[zones.kind != NO_DATA]
+    types = known.zone_type[known.kind == MIXED]
+    types = types.where(types.isin(types.value_counts().index[:_MIXED_TYPES]), "other mixed types")
+    single = known.assign(
+        panel="single functions", name=known.function.mask(known.kind == MIXED, MIXED)
+    )
+    mixed = known.assign(panel="mixed types", name=types).dropna(subset="name")
+    names = concat([single, mixed])
+    return _panels(
+        zones, names, colours_of(names.name, colours), "{}", blank="no data, or not mixed"
+    )
+
+
+def _panels(
+    parcels: GeoDataFrame,
+    names: DataFrame,
+    inks: dict[str, str],
+    caption: str,
+    blank: str = "no data",
+) -> Figure:
     panels = names.groupby("panel", sort=False)
     across = min(len(panels), _ACROSS)
     down = -(-len(panels) // across)
     rows = _rasterised(parcels, _PIXELS // max(across, 2))
-    key = [*map(caption.format, inks), "no data"]
-    key_inches = 0.15 + 0.2 * -(-len(key) // 5)
+    key = [*map(caption.format, inks), blank]
+    columns = int(np.clip(_INCHES / (0.6 + 0.07 * max(map(len, key))), 1, 6))
+    key_inches = 0.15 + 0.2 * -(-len(key) // columns)
     height = down * (0.3 + _INCHES / across * min(rows.shape[0] / rows.shape[1], 1)) + key_inches
     figure = Figure(figsize=(_INCHES, height))
     frame = dict(left=0.01, right=0.99, bottom=key_inches / height, top=1 - 0.3 / height)
@@ -48,7 +72,7 @@ def _panels(parcels: GeoDataFrame, names: DataFrame, inks: dict[str, str], capti
         axes.set_title(str(title), size=9, pad=3)
         axes.set_axis_off()
     patches = [Patch(color=ink) for ink in [*inks.values(), BLANK]]
-    figure.legend(patches, key, loc="lower center", ncols=5)
+    figure.legend(patches, key, loc="lower center", ncols=columns)
     return figure
 
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -78,28 +79,43 @@ def mapped_once(
     return embedding[["parcel_id"]].assign(function=classes[votes.argmax(axis=1)])
 
 
-def forest_grid(embedding: DataFrame, parcel_labels: DataFrame, *, seed: int) -> DataFrame:
+def forest_grid(
+    embedding: DataFrame, parcel_labels: DataFrame, *, seed: int, folds: int = 1
+) -> DataFrame:
     """Out-of-bag accuracy by features a split (`case`) and trees (`subject`), on 70% of parcels.
 
-    A smaller forest is the first trees of a larger one, so one forest serves a whole row.
+    With several `folds` of those, it is the mean over the forests that each leave one fold out,
+    and `cv_accuracy` is theirs on that fold. A smaller forest is the first trees of a larger one,
+    so one forest serves a whole row.
     """
     vectors, codes, classes = _samples(embedding, parcel_labels)
     train = np.random.default_rng(seed).permutation(len(codes))[: round(0.7 * len(codes))]
     vectors, codes, sizes = vectors[train], codes[train], range(2, 201, 5)
+    fold = np.arange(len(codes)) % folds
 
-    def row(features: int) -> list[tuple[Any, ...]]:
-        votes, accuracy = np.zeros((len(codes), len(classes))), []
-        for tree, bag in Forest(sizes[-1], features, seed).grow(vectors, codes):
-            votes[np.ix_(bag == 0, np.unique(codes))] += tree.predict(vectors[bag == 0])
-            accuracy.append((votes.argmax(axis=1) == codes)[votes.any(axis=1)].mean())
-        return [(features, "oob_accuracy", n, None, accuracy[n - 1], None) for n in sizes]
+    def curves(job: tuple[int, int]) -> list[tuple[int, str, int, float]]:
+        features, left_out = job
+        taught = (fold != left_out) | (folds == 1)
+        judged = {"oob_accuracy": taught} | ({"cv_accuracy": ~taught} if folds > 1 else {})
+        votes, unseen, rows = np.zeros((len(codes), len(classes))), ~taught, []
+        grown = Forest(sizes[-1], features, seed).grow(vectors[taught], codes[taught])
+        for trees, (tree, bag) in enumerate(grown, 1):
+            unseen[taught] = bag == 0
+            votes[np.ix_(unseen, np.unique(codes[taught]))] += tree.predict(vectors[unseen])
+            if trees in sizes:
+                right, voted = votes.argmax(axis=1) == codes, votes.any(axis=1)
+                rows += [(features, m, trees, right[at & voted].mean()) for m, at in judged.items()]
+        return rows
 
-    rows = on_all_cores(row, range(2, min(40, vectors.shape[1]) + 1, 2))
-    return DataFrame([cell for cells in rows for cell in cells], columns=COLUMNS)
+    jobs = list(product(range(2, min(40, vectors.shape[1]) + 1, 2), np.unique(fold)))
+    keys = ["case", "measure", "subject"]
+    cells = DataFrame(list(chain(*on_all_cores(curves, jobs))), columns=[*keys, "accuracy"])
+    table = cells.groupby(keys).accuracy.agg(mean="mean", deviation="std")
+    return table.reset_index().assign(predicted=None)[COLUMNS]
 
 
 def best_forest(grid: DataFrame) -> dict[str, int]:
-    best = grid.loc[grid["mean"].idxmax()]
+    best = grid.loc[grid["mean"][grid.measure == "oob_accuracy"].idxmax()]
     return {"max_features": int(best.case), "trees": int(best.subject)}
 
 
