@@ -1,4 +1,4 @@
-"""A boundary by name, and totals by area."""
+"""A boundary by name, a town cut from a region, and totals by area."""
 
 import geopandas as gpd
 import pytest
@@ -6,10 +6,15 @@ import scenes
 import shapely
 from test_read_osm import degrees, ring, xml
 
+from ufz_core.city import City
 from ufz_core.errors import UfzError
 from ufz_core.geometry import to_metric
 from ufz_core.settings import AreaSource, BoundarySource
+from ufz_core.sources.cover import read_land_cover
+from ufz_core.sources.osm import layers
 from ufz_core.sources.outlines import read_areas, read_outline
+from ufz_core.sources.pois import read_pois
+from ufz_core.sources.roads import read_roads
 from ufz_core.zoning.totals import area_totals
 
 TOWN, WEST, EAST = ring(0, 0, 2000, 1000), ring(0, 0, 1000, 1000), ring(1000, 0, 2000, 1000)
@@ -90,3 +95,50 @@ def test_a_plot_is_divided_among_the_areas_that_it_lies_in():
     zones, areas = scenes.frame(plots, function=["a", "b"]), scenes.frame(halves, area=["w", "e"])
     totals = area_totals(zones, areas.to_crs(4326)).round(3).to_numpy().tolist()
     assert totals == [["e", "a", 1, 1], ["w", "b", 3, 0.75], ["w", "a", 1, 0.25]]
+
+
+def test_a_town_is_cut_from_its_region(tmp_path):
+    forest, far = ring(-9000, -9000, 9000, 9000), ring(20_000, 0, 21_000, 1000)
+    # The coast leaves the town's surroundings, and comes back as another way.
+    coast = [(1500, -30_000), (1500, 5000), (1500, 8000), (-1000, 8000), (-1000, -30_000)]
+    objects = [
+        ("highway=residential", ring(0, 0, 400, 400)),
+        *[("", forest[n : n + 2]) for n in range(4)],
+        ("highway=primary", far),
+        ("type=multipolygon landuse=forest", dict.fromkeys([2, 3, 4, 5], "outer")),
+        ("type=multipolygon natural=water", {6: "outer"}),
+        ("landuse=meadow", ring(-8000, -8000, 8000, 8000)),
+        *[("natural=coastline", coast[n : n + 2]) for n in range(4)],
+        ("amenity=cafe", (100, 100)),
+        ("amenity=bar", far[0]),
+        border("Town", 8, 1),
+    ]
+    (file := tmp_path / "region.osm").write_bytes(xml(*objects))
+    city = City.model_validate(dict(name="town", osm=file, boundary={"name": "Town"}))
+    parses = layers._parsed.cache_info().misses
+    assert list(read_roads(city.roads).table.road_class) == ["residential"]
+    assert list(read_pois(city.pois).table.category_3) == ["cafe"]
+    cover = read_land_cover(city.land_cover, read_outline(city.boundary).table).table
+    assert layers._parsed.cache_info().misses == parses + 1
+
+    def at(x):
+        return set(cover.cover[cover.contains(shapely.Point(degrees(x, 200)))])
+
+    assert at(200) == {"trees", "grass"} and at(20_500) == set()
+    assert "water" in at(1800) & at(-1200)
+
+    gpd.GeoSeries([shapely.box(20, 5, 21, 6)], crs=4326).to_file(away := tmp_path / "away.gpkg")
+    with pytest.raises(UfzError, match="does not overlap the study area"):
+        read_roads(City.model_validate(dict(name="town", osm=file, boundary=away)).roads)
+
+
+def test_the_sea_reaches_a_boundary_far_from_the_shore(tmp_path):
+    island, waters = ring(0, 0, 400, 400), ring(-9000, -9000, 9000, 9000)
+    objects = [("", waters), ("natural=coastline", island), ("highway=residential", island)]
+    (file := tmp_path / "isle.osm").write_bytes(xml(*objects, border("Isle", 2, 1)))
+    city = City.model_validate(dict(name="isle", osm=file, boundary={"name": "Isle"}))
+    boundary = read_outline(city.boundary).table
+    land = to_metric(
+        boundary.overlay(read_land_cover(city.land_cover, boundary).table, "difference")
+    )
+    assert land.area.sum() == pytest.approx(400**2, rel=0.01)

@@ -195,7 +195,7 @@ def test_tag_columns_may_be_of_any_type():
 
 def test_an_extract_need_not_have_pois_cover_or_labels(osm):
     path = osm(LOOP)
-    assert layers.pois(path, Account(), labelled=True)[0].frame.empty
+    assert layers.pois(PoiSource(path=path), Account(), labelled=True)[0].frame.empty
     assert cover_of(path).empty and read_labels(LabelSource(path=path), AREA).table.empty
 
 

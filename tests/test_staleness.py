@@ -1,6 +1,7 @@
 """Which assets each setting of `city.toml` makes stale. The planner answers, and nothing is run."""
 
 import tomllib
+from functools import cache
 
 import pytest
 from towns import add_settings, stale
@@ -64,12 +65,14 @@ def made_stale(tmp_path_factory):
         (folder / name).write_text("The planner hashes this file, and does not parse it.")
     settings = tomllib.loads((folder / "city.toml").read_text(encoding="utf-8")) | {"name": "town"}
 
+    @cache
     def fingerprints(change):
         city = City.model_validate(settings | tomllib.loads(change), context={"folder": folder})
         return expected_fingerprints(city, Warehouse(folder / "warehouse"), targets(study=True))
 
-    before = fingerprints("")
-    return lambda change: {n for n, mark in fingerprints(change).items() if mark != before[n]}
+    return lambda change, since="": {
+        name for name, mark in fingerprints(change).items() if mark != fingerprints(since)[name]
+    }
 
 
 @pytest.mark.parametrize(("change", "outdated", "fresh"), CHANGES, ids=[c[0] for c in CHANGES])
@@ -77,6 +80,11 @@ def test_a_setting_makes_stale_what_depends_on_it_and_no_more(made_stale, change
     found = made_stale(change)
     assert found >= set(outdated.split())
     assert set(fresh.split()) <= set(targets(study=True)) - found
+
+
+def test_a_boundary_makes_stale_the_layers_of_an_extract(made_stale):
+    cut = 'osm = "other.osm"\nroads = {}\n'
+    assert "roads" in made_stale(cut + 'boundary = "other.csv"', since=cut)
 
 
 def test_every_setting_reaches_a_step_or_is_exempt():

@@ -89,6 +89,14 @@ class City(s.Section):
                 values[layer] = {"path": values["osm"]} | section
         return values
 
+    @model_validator(mode="after")
+    def _boundary_cuts_extracts(self) -> "City":
+        """Each layer carries the boundary, so that all share one parse and go stale with it."""
+        for layer in (*OSM_LAYERS, "buildings", "extra_labels") if self.boundary else ():
+            if (source := getattr(self, layer)) and is_osm(source.path) and not source.within:
+                vars(self)[layer] = source.model_copy(update={"within": self.boundary})
+        return self
+
     @property
     def labelled_by_osm(self) -> bool:
         """Whether OSM's polygons may be scored against, and so must be kept out of other layers."""

@@ -101,6 +101,7 @@ class Source(Section):
     geometry: str | None = None
     lat_first: bool | None = None
     accept_losses: bool = False
+    within: "BoundarySource | None" = None  # an extract is read only around this
     _frame: Any = PrivateAttr(None)
 
     @classmethod

@@ -36,10 +36,7 @@ def read_buildings(
     source: BuildingSource, boundary: GeoDataFrame, account: Account
 ) -> GeoDataFrame:
     """One row a footprint in or near the study area, as rows of land cover."""
-    if is_osm(source.path):
-        raws = osm.buildings(source.path, account)
-    else:
-        raws = read_source(source, account)
+    raws = osm.buildings(source, account) if is_osm(source.path) else read_source(source, account)
     table = pd.concat([_footprints(raw, source) for raw in raws], ignore_index=True)
     if len(table):
         require_overlap(Layer(table, account), boundary)

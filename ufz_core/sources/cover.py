@@ -67,7 +67,7 @@ def read_land_cover(
     table = pd.concat(parts, ignore_index=True)
     streets = GeoDataFrame(geometry=[], crs=WGS84)
     if source and is_osm(source.path):
-        streets = osm.streets(source.path)
+        streets = osm.streets(source)
     return Layer(_without_false_water(table, streets, boundary, account), account)
 
 
@@ -75,7 +75,7 @@ def _read(
     source: CoverSource, boundary: GeoDataFrame, account: Account, labelled_by_osm: bool
 ) -> GeoDataFrame:
     if is_osm(source.path):
-        raws = osm.land_cover(source.path, account, labelled=labelled_by_osm)
+        raws = osm.land_cover(source, account, labelled=labelled_by_osm)
     else:
         raws = read_classified(source, boundary, account)
     layer = as_areas([_cover(raw, source) for raw in raws], account, source, "land cover")

@@ -27,7 +27,7 @@ def read_labels(
     account, parts = Account(), []
     for each in filter(None, [source, extra]):
         if is_osm(each.path):
-            raws = osm.labels(each.path, account)
+            raws = osm.labels(each, account)
         else:
             raws = read_classified(each, boundary, account)
         parts += [_labels(raw, each, is_correction=each is extra) for raw in raws]

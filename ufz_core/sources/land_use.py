@@ -25,7 +25,7 @@ def read_land_use(source: LandUseSource, boundary: GeoDataFrame) -> Layer:
     """One row a polygon, with its `use` and the `function` that this speaks for."""
     account = Account()
     if is_osm(source.path):
-        raws = osm.land_use(source.path, account)
+        raws = osm.land_use(source, account)
     else:
         raws = read_classified(source, boundary, account)
     return as_areas([_uses(raw, source) for raw in raws], account, source, "land use")

@@ -30,7 +30,7 @@ def read_pois(source: PoiSource, *, labelled_by_osm: bool = False) -> Layer:
     """One row a POI, with three category levels, in an order that does not depend on the file's."""
     account = Account()
     if is_osm(source.path):
-        raws = osm.pois(source.path, account, labelled=labelled_by_osm)
+        raws = osm.pois(source, account, labelled=labelled_by_osm)
         source = PoiSource(path=source.path, category=("category",), exclude=source.exclude)
     else:
         raws = read_source(source, account)

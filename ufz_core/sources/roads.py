@@ -40,7 +40,7 @@ _MISTAGGED = 0.01  # of the roads: anyone may write anything into OSM's `highway
 def read_roads(source: RoadSource) -> Layer:
     """One row a line, with its class and whether it runs in a tunnel."""
     account = Account()
-    raws = osm.roads(source.path, account) if is_osm(source.path) else read_source(source, account)
+    raws = osm.roads(source, account) if is_osm(source.path) else read_source(source, account)
     roads = pd.concat([_standard(raw, source) for raw in raws], ignore_index=True)
 
     lines, road = parts_of(roads.geometry.to_numpy(), LINE)

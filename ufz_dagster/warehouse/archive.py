@@ -18,6 +18,7 @@ from ufz_core.city import City
 from ufz_core.dumps import Dump, why_held_back, why_oldest_held_back
 from ufz_core.errors import NoData, UfzError
 from ufz_core.settings import PoiSource
+from ufz_core.sources.paths import is_osm
 from ufz_core.sources.pois import read_pois
 from ufz_dagster.warehouse import Warehouse
 from ufz_dagster.warehouse.fingerprints import fingerprint
@@ -51,6 +52,8 @@ class History:
     def cleaning(self) -> str:
         """Dumps can be compared for change only where they were cleaned alike."""
         settings = [getattr(self.city.pois, key, None) for key in ("category", "exclude", "crs")]
+        if self.city.pois and (cut := self.city.pois.within):
+            settings.append(cut.name if is_osm(cut.path) else cut)  # a newer extract is no change
         return fingerprint([settings, self.city.labelled_by_osm])
 
     def origin(self, dump: str | None) -> Origin:

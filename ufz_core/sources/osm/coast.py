@@ -4,12 +4,14 @@ import numpy as np
 import shapely
 from numpy import ndarray
 
+from ufz_core.sources.osm.extract import Box
+
 _MARGIN_DEGREES = 0.02
 _SIDESTEP_DEGREES = 1e-7
 
 
-def sea(coastlines: ndarray, data: shapely.Geometry) -> ndarray:
-    """Polygons of sea in and around the extent of `data`, all in degrees.
+def sea(coastlines: ndarray, data: shapely.Geometry, box: Box | None = None) -> ndarray:
+    """Polygons of sea in and around the extent of `data`, and all over `box`, in degrees.
 
     An extract cuts the coast short of its edge, so each loose end is first led to another loose
     end or out of the extract, whichever is nearer.
@@ -19,11 +21,12 @@ def sea(coastlines: ndarray, data: shapely.Geometry) -> ndarray:
     )
     hull = shapely.convex_hull(shapely.geometrycollections([data, *lines]))
     frame = hull.buffer(_MARGIN_DEGREES).exterior
+    edge = (frame.convex_hull | shapely.box(*box)).convex_hull.exterior if box else frame
     open_lines = lines[~shapely.is_closed(lines)]
     starts, ends = shapely.get_point(open_lines, 0), shapely.get_point(open_lines, -1)
-    links = [_link(end, starts, hull, frame) for end in ends]
-    links += [_link(start, ends, hull, frame) for start in starts]
-    noded = shapely.union_all([frame, *lines, *links])
+    links = [_link(end, starts, hull, frame, edge.length) for end in ends]
+    links += [_link(start, ends, hull, frame, edge.length) for start in starts]
+    noded = shapely.union_all([edge, *lines, *links])
     faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(noded)))
 
     points, line = shapely.get_coordinates(lines, return_index=True)
@@ -40,10 +43,10 @@ def sea(coastlines: ndarray, data: shapely.Geometry) -> ndarray:
 
 
 def _link(
-    end: shapely.Point, others: ndarray, hull: shapely.Geometry, frame: shapely.Geometry
+    end: shapely.Point, others: ndarray, hull: shapely.Geometry, frame: shapely.Geometry, far: float
 ) -> shapely.LineString:
     other = others[shapely.distance(end, others).argmin()]
     if end.distance(other) < end.distance(hull.boundary):
         return shapely.LineString([end, other])
     inner, outer = shapely.get_coordinates(shapely.shortest_line(end, frame))
-    return shapely.LineString([inner, outer + 0.01 * (outer - inner)])
+    return shapely.LineString([inner, inner + far * (outer - inner) / end.distance(frame)])

@@ -1,7 +1,7 @@
 """An extract in PBF or XML, as a table of objects. It may be unsorted, or cut through objects."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import compress, groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,9 +13,11 @@ from geopandas import GeoDataFrame
 from osmium.filter import IdFilter, KeyFilter, TagFilter
 from osmium.osm import NODE, RELATION, WAY
 
-from ufz_core.geometry import POLYGON, WGS84, parts_of, valid_polygons
+from ufz_core.geometry import POLYGON, WGS84, meets_box, parts_of, valid_polygons
 from ufz_core.sources.osm import tags as osm_tags
 
+Box = tuple[float, float, float, float]  # west, south, east, north
+_BATCH = 50_000
 _COLUMNS = frozenset(osm_tags.COLUMNS)
 _WKB = osmium.geom.WKBFactory()
 _RING_ROLES = ("outer", "inner", "exclave", "enclave", "")
@@ -28,18 +30,28 @@ class Border(NamedTuple):
     ways: list[shapely.LineString | None]  # None for one that is missing, or lacks a node
 
 
-def read_extract(file: Path) -> GeoDataFrame:
-    """One row for each object that has one of `tags.KEYS`: its id, tags and geometry, if any."""
+def read_extract(file: Path, box: Box | None = None) -> GeoDataFrame:
+    """One row for each object that has one of `tags.KEYS`: its id, tags and geometry, if any.
+
+    With a `box`, only objects whose own box meets it are built, each of them whole.
+    """
     wanted = KeyFilter(*osm_tags.KEYS)
     # A pass of their own finds the nodes wherever they stand in the file.
     locations = _locations()
-    nodes = _table([_row(n, "node", _point(n)) for n in _scan(file, NODE, locations, wanted)])
-    ways = _table([_row(w, "way", _line(w)) for w in _scan(file, WAY, wanted, locations)])
+    points = _scan(file, NODE, locations, wanted)
+    nodes = _table([_row(n, "node", _point(n)) for n in points if not box or _holds(box, n)])
 
     relations, members = [], []
     for relation in _scan(file, RELATION, wanted, TagFilter(*osm_tags.AREA_RELATIONS)):
         relations.append(_row(relation, "relation", None))
         members.append({m.ref: m.role == "inner" for m in relation.members if m.type == "w"})
+    steps = [wanted, locations]
+    if box:
+        near_ways, near = _near(box, _bounds(_scan(file, WAY, locations)), members)
+        relations, members = list(compress(relations, near)), list(compress(members, near))
+        steps.insert(0, IdFilter(near_ways))
+
+    ways = _table([_row(w, "way", _line(w)) for w in _scan(file, WAY, *steps)])
     needed = IdFilter(way for own in members for way in own)
     lines = {w.id: shapely.from_wkb(_line(w)) for w in _scan(file, WAY, needed, locations)}
     areas = _table(relations).assign(geometry=[_multipolygon(own, lines) for own in members])
@@ -69,6 +81,32 @@ def date_of(file: Path) -> str | None:
     """The day that an extract's header gives for its data, if it gives one."""
     with _open(file, osmium.osm.NOTHING) as reader:
         return reader.header().get("osmosis_replication_timestamp")[:10] or None
+
+
+def _holds(box: Box, node: Any) -> bool:
+    place = node.location
+    return place.valid() and box[0] <= place.lon <= box[2] and box[1] <= place.lat <= box[3]
+
+
+def _bounds(ways: Iterator[Any]) -> pd.DataFrame:
+    """Each way's box, by its id. Only a batch of them is ever held as geometry."""
+    lines, batches = ((way.id, wkb) for way in ways if (wkb := _line(way))), []
+    while batch := dict(islice(lines, _BATCH)):
+        shapes = shapely.from_wkb(list(map(bytes.fromhex, batch.values())))
+        batches.append(pd.DataFrame(shapely.bounds(shapes), np.fromiter(batch, int)))
+    return pd.concat(batches or [pd.DataFrame(np.empty((0, 4)))])
+
+
+def _near(box: Box, bounds: pd.DataFrame, members: list[dict[int, bool]]) -> tuple[list[int], list]:
+    """The ids of the ways that meet the box, and whether each relation does as a whole.
+
+    A forest around the town does, although none of its ways may come near.
+    """
+    ways = pd.Series([list(own) for own in members], dtype=object).explode().dropna().astype(int)
+    parts = ways.to_frame("way").join(bounds, on="way").groupby(level=0)
+    wholes = parts.agg({0: "min", 1: "min", 2: "max", 3: "max"}).reindex(range(len(members)))
+    near_way, near = (meets_box(rows.to_numpy(), np.array(box)) for rows in (bounds, wholes))
+    return bounds.index[near_way].tolist(), near.tolist()
 
 
 def _locations() -> osmium.NodeLocationsForWays:

@@ -7,6 +7,8 @@ import pyogrio
 from geopandas import GeoDataFrame
 from pandas import DataFrame, Series
 
+from ufz_core.sources.osm.extract import Box
+
 SUFFIXES = {".shp", ".gpkg"}
 
 # A feature's `code` says which key its `fclass` came from; longer prefixes win.
@@ -20,9 +22,9 @@ _KEY_BY_CODE = {
 _VALUE_BY_CODE = {"3": "place_of_worship", "820": "water", "822": "wetland"}
 
 
-def read_download(files: list[Path]) -> GeoDataFrame:
+def read_download(files: list[Path], box: Box | None = None) -> GeoDataFrame:
     frames = [
-        pyogrio.read_dataframe(file, layer=layer, on_invalid="fix")
+        pyogrio.read_dataframe(file, layer=layer, on_invalid="fix", bbox=box)
         for file in files
         if file.suffix.lower() in SUFFIXES
         for layer, _ in pyogrio.list_layers(file)
@@ -31,6 +33,8 @@ def read_download(files: list[Path]) -> GeoDataFrame:
     if not frames:
         raise ValueError("it has no layer named gis_osm_*")
     objects = pd.concat(frames, ignore_index=True)
+    if objects.empty:
+        return objects.assign(id=None)
     keys, values = tags_of(objects).T.to_numpy()
     tags = DataFrame({key: Series(values).where(keys == key) for key in set(_KEY_BY_CODE.values())})
     if "type" in objects:
