@@ -1,4 +1,3 @@
 load_from:
   - python_module:
       module_name: ufz_dagster.definitions
-      location_name: ufz

@@ -13,6 +13,7 @@ from ufz_dagster.definitions import defs
 from ufz_dagster.orchestration import automation
 from ufz_dagster.orchestration.instance import CITY_TAG, open_instance
 from ufz_dagster.orchestration.resources import Folders
+from ufz_dagster.orchestration.runs import OWN_TAG
 from ufz_dagster.runner import execute, run_cities
 
 
@@ -70,7 +71,9 @@ def test_a_killed_run_is_closed_and_a_live_one_is_left_to_work(town, tick):
     drop_pois(town, 5)
     with open_instance() as instance:
         started = dg.DagsterRun(
-            "refresh", tags={CITY_TAG: "town"}, status=dg.DagsterRunStatus.STARTED
+            "refresh",
+            tags={CITY_TAG: "town", OWN_TAG: "refresh"},
+            status=dg.DagsterRunStatus.STARTED,
         )
         instance.add_run(started)
         assert tick() == {} and tick(seconds=600)

@@ -15,6 +15,7 @@ from ufz_core.errors import UfzError
 from ufz_core.sources.paths import dumps_of, is_osm
 
 SLUG = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
+_NAMING = "start with a letter, then use up to 63 letters (a to z), digits, _ and -."
 _UNQUOTED = re.compile(r"^[^\"'\n]+", re.MULTILINE)  # text copied from a page has hard spaces there
 AGREEMENT_WITH_OSM = "agreement with OSM"
 OSM_LAYERS = ("pois", "roads", "land_cover", "land_use", "labels")
@@ -169,12 +170,19 @@ def city_names(cities: Path) -> list[str]:
     return sorted(filter(SLUG.fullmatch, names))
 
 
+def misnamed_cities(cities: Path) -> list[str]:
+    """What to do about each folder that holds a `city.toml` and has no usable name."""
+    names = sorted(file.parent.name for file in cities.glob("[!.]*/city.toml"))
+    return [
+        f"The folder {name!r} is left out. Rename it: {_NAMING}"
+        for name in names
+        if not SLUG.fullmatch(name)
+    ]
+
+
 def check_name(name: str) -> None:
     if not SLUG.fullmatch(name):
-        raise UfzError(
-            f"{name!r} cannot name a city. Start with a letter, then use up to 63 letters, "
-            "digits, _ and -."
-        )
+        raise UfzError(f"{name!r} cannot name a city: {_NAMING}")
 
 
 def load_city(folder: Path) -> City:

@@ -9,10 +9,10 @@ concurrency:
   runs:
     max_concurrent_runs: 2
 
-# Steps report through the event log, so their standard output need not be captured.
+# Steps report through the event log, so only the sensors' logs are kept here.
 compute_logs:
-  module: dagster._core.storage.noop_compute_log_manager
-  class: NoOpComputeLogManager
+  module: ufz_dagster.orchestration.tick_logs
+  class: TickLogs
 
 python_logs:
   managed_python_loggers: [ufz_core]

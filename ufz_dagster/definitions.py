@@ -9,7 +9,13 @@ from ufz_dagster.assets import STEPS
 from ufz_dagster.engine.plugins import import_plugins
 from ufz_dagster.folders import broker_url
 from ufz_dagster.orchestration.adapter import as_asset
-from ufz_dagster.orchestration.automation import changed_cities, nightly, refresh, study
+from ufz_dagster.orchestration.automation import (
+    changed_cities,
+    city_states,
+    nightly,
+    refresh,
+    study,
+)
 from ufz_dagster.orchestration.resources import Folders, warehouse_io_manager
 
 
@@ -23,7 +29,7 @@ def build_defs(assets: Iterable[Any] = (), *, folders: Folders | None = None) ->
     return dg.Definitions(
         assets=[*map(as_asset, STEPS.values()), *assets],
         jobs=[refresh, study],
-        sensors=[changed_cities],
+        sensors=[changed_cities, city_states],
         schedules=[nightly],
         resources={"io_manager": warehouse_io_manager, "folders": folders or Folders()},
         executor=executor,

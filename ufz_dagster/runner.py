@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import sys
 import time
+import uuid
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
@@ -18,11 +19,13 @@ from filelock import Timeout
 from ufz_core.city import load_city
 from ufz_core.errors import UfzError
 from ufz_dagster.folders import cities_folder, warehouse_folder
-from ufz_dagster.planner import borrowed_tables, stale_assets, targets
+from ufz_dagster.planner import borrowed_tables, plan, targets
 from ufz_dagster.warehouse import Warehouse
 from ufz_dagster.warehouse.views import rebuild_views
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+# A job's page lists only the runs that name its code location.
+_LISTED_IN_UI = {".dagster/repository": "__repository__@ufz_dagster.definitions"}
 
 
 @dataclass
@@ -31,6 +34,7 @@ class Outcome:
     built: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     seconds: float = 0.0
+    unbuilt: list[str] = field(default_factory=list)  # what the run set out to build, and did not
 
 
 def run_cities(
@@ -88,7 +92,7 @@ def _source_cities(city: str) -> Sequence[str]:
 
 def _is_stale(city: str, warehouse: Warehouse, names: list[str]) -> bool:
     try:
-        return bool(stale_assets(load_city(cities_folder() / city), warehouse, names))
+        return bool(plan(load_city(cities_folder() / city), warehouse, names))
     except (UfzError, OSError):
         return True  # the run reports it
 
@@ -113,13 +117,17 @@ def _run_city(name: str, *, names: list[str], force: bool, progress: bool) -> Ou
     try:
         city = load_city(cities_folder() / name)
         with turn_of(name, warehouse):
-            stale = stale_assets(city, warehouse, names)
-            if chosen := names if force else stale:
+            if chosen := plan(city, warehouse, names, force=force):
                 warehouse.removal_mark(name).unlink(missing_ok=True)
                 with _Progress(name, len(chosen)).shown(progress):
                     outcome.built, outcome.errors = execute(name, chosen)
+                outcome.unbuilt = [asset for asset in chosen if asset not in outcome.built]
     except (UfzError, OSError) as error:
         outcome.errors.append(str(error))
+    except KeyboardInterrupt:
+        if multiprocessing.parent_process() is None:
+            raise
+        outcome.errors.append("the run was stopped")  # a child would print its stack
     outcome.seconds = time.monotonic() - started
     return outcome
 
@@ -129,11 +137,13 @@ def execute(city: str, names: list[str]) -> tuple[list[str], list[str]]:
     import dagster as dg
 
     from ufz_dagster.definitions import refresh_job, study_job
-    from ufz_dagster.orchestration.instance import CITY_TAG, failures, open_instance
+    from ufz_dagster.orchestration.instance import CITY_TAG, open_instance
+    from ufz_dagster.orchestration.runs import PLANNED_TAG, failures, obeying_terminate
 
     job = refresh_job if set(names) <= set(targets()) else study_job
-    keys, tags = [dg.AssetKey(name) for name in names], {CITY_TAG: city}
-    with open_instance() as instance, warnings.catch_warnings():
+    keys, mark = [dg.AssetKey(name) for name in names], {PLANNED_TAG: uuid.uuid4().hex[:8]}
+    tags = {CITY_TAG: city} | mark | _LISTED_IN_UI
+    with open_instance() as instance, obeying_terminate(instance, mark), warnings.catch_warnings():
         warnings.simplefilter("ignore", dg.BetaWarning)
         # Unlike `execute_in_process`, this keeps no step's output in memory.
         result = dg.execute_job(

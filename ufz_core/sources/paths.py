@@ -107,6 +107,25 @@ def dumps_of(path: Path) -> dict[date, Path]:
     return dict(sorted(dumps.items()))
 
 
+def stray_dumps(path: Path) -> list[Path]:
+    """Dated files beside the dumps whose names differ too much from `path` to count as dumps."""
+    text = str(path)
+    if "{date}" not in text:
+        return []
+    before = text.split("{date}")[0]
+    # The file or folder that holds the date, whatever follows the date in its name.
+    depth = len(Path(before + "*").parts)
+    known = {Path(*dump.parts[:depth]) for dump in dumps_of(path).values()}
+    folder, start = Path(before + "*").parent, Path(before + "*").name[:-1].lower()
+    return [
+        file
+        for file in _matches(folder / "*")
+        if re.match(re.escape(start) + _DATE, file.name.lower())
+        and (file.is_dir() or suffix(file) == suffix(path))
+        and not any(file.match(dump.as_posix()) for dump in known)
+    ]
+
+
 def _parse_date(text: str, file: Path) -> date:
     if len(text) == 6 and text.isdigit() and not text.startswith(("19", "20")):
         text = "20" + text  # Geofabrik's YYMMDD

@@ -8,19 +8,27 @@ from pandas import DataFrame
 
 from ufz_core import tables
 from ufz_core.city import City
-from ufz_core.errors import NoData
+from ufz_core.errors import NoData, UfzError
 from ufz_core.parcels.contents import assign_pois
 from ufz_core.sources.glossary import read_additions
+from ufz_core.tables import Noted
 from ufz_core.zoning import change
 from ufz_core.zoning.plot_zones import most_land
 from ufz_core.zoning.predictions import StoredPredictions
 from ufz_dagster.engine.graph import city_asset, replay
-from ufz_dagster.warehouse.archive import History, Review, content_hash
+from ufz_dagster.warehouse.archive import ARCHIVED, History, Review, content_hash, stamped
 from ufz_dagster.warehouse.store import Stamp, Stored
 
 
-@city_asset(group="history", settings=["poi_dumps", "dump", "accept_dumps"])
-def dumps(city: City, history: History, pois: GeoDataFrame) -> DataFrame:
+def none_held_back(table: DataFrame) -> str | None:
+    """Every earlier dump is in the history."""
+    return " ".join(table.held_back.dropna()) or None
+
+
+@city_asset(
+    group="history", settings=["poi_dumps", "dump", "accept_dumps"], cautions=[none_held_back]
+)
+def dumps(city: City, history: History, notes: dict[str, Any], pois: GeoDataFrame) -> Noted:
     """One row per dated POI dump, archived unless it is held back."""
     if not city.poi_dumps and not history.dumps():
         raise NoData("the city has no dated dumps: put {date} in the path of its POIs")
@@ -33,13 +41,15 @@ def dumps(city: City, history: History, pois: GeoDataFrame) -> DataFrame:
 
     rows = [row(review) | {"current": False} for review in history.earlier(pois)]
     if dump := city.dump:
-        newest = Review(dump, history.stamped(pois, dump))
-        rows.append(row(newest) | {"current": True})
-    return DataFrame(rows).sort_values("dump")
+        origin = history.origin(dump)
+        if len(pois) and not origin.items() <= notes["pois"].items():
+            raise UfzError("The POIs have changed since they were read. Run the city again.")
+        rows.append(row(Review(dump, stamped(pois, origin))) | {"current": True})
+    return Noted(DataFrame(rows).sort_values("dump"), {ARCHIVED: history.listing("pois")})
 
 
 @city_asset(group="history", needs=["dumps"])
-def zone_history(history: History, dumps: DataFrame, zones: GeoDataFrame) -> GeoDataFrame:
+def zone_history(history: History, dumps: DataFrame, zones: GeoDataFrame) -> Noted:
     """One row per dump and parcel: its function when that dump was the newest.
 
     A dump that arrived late is given the zones that it yields with today's other layers.
@@ -61,7 +71,7 @@ def zone_history(history: History, dumps: DataFrame, zones: GeoDataFrame) -> Geo
             )
             history.keep("zones", dump, kept)
         rows.append(kept.content.assign(dump=dump, revision=len(history.revisions("zones", dump))))
-    return pd.concat(rows)
+    return Noted(pd.concat(rows), {ARCHIVED: history.listing("zones")})
 
 
 @city_asset(group="history", needs=["dumps"], settings=["activities", "categories"])

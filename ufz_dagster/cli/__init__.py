@@ -94,6 +94,8 @@ def run(cities: tuple[str, ...], every: bool, **options: Any) -> None:
         if every
         else list(dict.fromkeys(cities))
     )
+    if every:
+        _name_misnamed()
     if not names:
         known = ", ".join(city_names(cities_folder())) or "none yet; see `ufz add`"
         raise UfzError(f"Name a city, or use --all. Cities in {cities_folder()}: {known}.")
@@ -186,6 +188,8 @@ def status(cities: tuple[str, ...]) -> None:
     from ufz_dagster.cli.status import status_lines
     from ufz_dagster.warehouse import Warehouse
 
+    if not cities:
+        _name_misnamed()
     if not (names := list(cities) or city_names(cities_folder())):
         raise UfzError(f"{cities_folder()} holds no city. Start with `ufz demo` or `ufz add`.")
     for line in status_lines(names, Warehouse(warehouse_folder())):
@@ -226,6 +230,13 @@ def ui(port: int) -> None:
     sys.exit(subprocess.call(command))
 
 
+def _name_misnamed() -> None:
+    from ufz_core.city import misnamed_cities
+
+    for line in misnamed_cities(cities_folder()):
+        click.echo(line)
+
+
 def _run(cities: Sequence[str], **options: Any) -> None:
     from ufz_dagster.cli.summaries import summarise
     from ufz_dagster.planner import targets
@@ -235,7 +246,7 @@ def _run(cities: Sequence[str], **options: Any) -> None:
     names = targets(options.get("select", ()))
     outcomes = run_cities(cities, progress=True, **options)
     for outcome in outcomes:
-        if not outcome.errors:
-            click.echo("\n".join(summarise(outcome, Warehouse(warehouse_folder()), names)))
+        for line in summarise(outcome, Warehouse(warehouse_folder()), names):
+            click.echo(line)
     if errors := [f"{o.city}: {error}" for o in outcomes for error in o.errors]:
         raise UfzError("\n".join(errors))

@@ -6,13 +6,15 @@ from typing import Any
 from pandas import DataFrame
 
 from ufz_core import tables
-from ufz_core.city import City
+from ufz_core.city import City, load_city
 from ufz_core.errors import UfzError
 from ufz_core.parcels.delineate import require_city_extent
 from ufz_core.sources.glossary import unknown_categories
 from ufz_core.zoning.predictions import MODEL
 from ufz_dagster.assets import STEPS
 from ufz_dagster.engine.steps import EMPTY_BECAUSE
+from ufz_dagster.folders import cities_folder
+from ufz_dagster.planner import dumps_left_out
 from ufz_dagster.runner import Outcome
 from ufz_dagster.warehouse import Warehouse
 from ufz_dagster.warehouse.store import REPORT, Stamp, Stored
@@ -103,10 +105,12 @@ def _losses(city: str, warehouse: Warehouse, names: list[str]) -> Iterator[str]:
 
 
 def summarise(outcome: Outcome, warehouse: Warehouse, names: list[str]) -> Iterator[str]:
-    """A few lines on a run that went well, about those assets that it was to bring up to date."""
-    city = outcome.city
+    """A few lines on a run, about those of the named assets that are now up to date."""
+    city, names = outcome.city, [name for name in names if name not in outcome.unbuilt]
+    if outcome.errors and not (outcome.unbuilt and "plot_zones" in names):
+        return
     done = f"built {len(outcome.built)} assets in {outcome.seconds:.0f} s"
-    yield f"{city}: {done if outcome.built else 'up to date'}"
+    yield f"{city}: {done if outcome.built or outcome.errors else 'up to date'}"
     if outcome.built:
         yield from _losses(city, warehouse, names)
     if outcome.built and "plot_zones" in names:
@@ -117,19 +121,13 @@ def summarise(outcome: Outcome, warehouse: Warehouse, names: list[str]) -> Itera
     if outcome.built and "scores" in names:
         yield _score(*warehouse.load("scores", city))
     if "dumps" in names:
-        yield from held_back(city, warehouse)
+        left_out = dumps_left_out(load_city(cities_folder() / city), warehouse)
+        yield from (f"  {reason}" for reason in left_out)
     if "zone_changes" in outcome.built and len(changes := warehouse.read("zone_changes", city)):
         latest = changes[changes.to_dump == changes.to_dump.max()]
         yield f"  {len(latest):,} parcels changed function by {latest.to_dump.max()}"
     if REPORT in names:
         yield f"  map: {warehouse.path(REPORT, city)}"
-
-
-def held_back(city: str, warehouse: Warehouse) -> list[str]:
-    """Why earlier dumps are not in the history."""
-    if (stamp := warehouse.stamp("dumps", city)) is None or EMPTY_BECAUSE in stamp.notes:
-        return []
-    return [f"  {reason}" for reason in warehouse.read("dumps", city).held_back.dropna()]
 
 
 def _map(city: str, warehouse: Warehouse) -> Iterator[str]:

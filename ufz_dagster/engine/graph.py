@@ -36,6 +36,7 @@ def city_asset(
     settings: Sequence[str] = (),
     learns_from: Sequence[str] = (),
     checks: Sequence[Check] = (),
+    cautions: Sequence[Check] = (),
     version: int = 1,
 ) -> Callable[[F], F]:
     """Declare a function as an asset, partitioned by city.
@@ -46,7 +47,7 @@ def city_asset(
 
     `city` takes the declared `settings`, `notes` those of the parents, `history` the
     city's archive, and `source_cities` the `learns_from` tables of each city under `learn_from`.
-    A check takes the result as `table`, and any of these.
+    A check takes the result as `table`, and any of these. A caution is a check that only warns.
 
     Where a table in `needs` is empty, so is the result. An `optional` table is given where it
     exists and is in step, and is never built for this asset. A change of the function's code makes
@@ -69,6 +70,7 @@ def city_asset(
             settings=settings,
             learns_from=learns_from,
             checks=checks,
+            cautions=cautions,
             version=version,
             is_builtin=compute.__module__.startswith("ufz_dagster.") or group == "embeddings",
         )

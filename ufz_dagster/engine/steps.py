@@ -2,10 +2,12 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from filelock import Timeout
 from pandas import DataFrame, Series
 
 from ufz_core import tables
@@ -23,6 +25,7 @@ Reader = Callable[[Any, dict[str, Any]], Any]  # from a table and its notes to a
 EMPTY_BECAUSE = "empty_because"
 STUDY = "study"
 CONTEXT = ("city", "notes", "history", "source_cities")  # parameters that are no tables
+_SOURCE_CITY_S = 600  # bounded, since two cities may learn from each other
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Step:
     settings: Sequence[str]
     learns_from: Sequence[str]
     checks: Sequence[Check]
+    cautions: Sequence[Check]
     version: int
     is_builtin: bool  # a user's table has no declared columns
 
@@ -49,30 +53,30 @@ class Step:
 
     def fingerprint(self, city: City, parents: Mapping[str, str], warehouse: Warehouse) -> str:
         """A hash of all that the result depends on, given the parents' own."""
-        own = {name: getattr(city, name) for name in self.settings}
-        marks = [parents[name] for name in self.parents.values()]
-        marks += self._optional(city, parents, warehouse).values()
         borrowed = [
             warehouse.stamp(t, other) for other in city.learn_from for t in self.learns_from
         ]
-        marks += [stamp.fingerprint if stamp else "missing" for stamp in borrowed]
-        return fingerprint([self.name, self.code_version, own, marks])
+        return self._fingerprint(city, parents, warehouse, self._sources(city), borrowed)
 
     def run(self, city: City, parents: Mapping[str, Stored], warehouse: Warehouse) -> Stored:
-        ancestors = _ancestors(city, parents)
-        mark = self.fingerprint(city, ancestors, warehouse)
+        ancestors, sources = _ancestors(city.name, parents), self._sources(city)
+        lent = [_borrow(self.learns_from, other, warehouse) for other in city.learn_from]
+        borrowed = [stored.stamp for loan in lent for stored in loan.values()]
+        mark = self._fingerprint(city, ancestors, warehouse, sources, borrowed)
         try:
             for parent in (self.parents[parameter] for parameter in self.needs):
                 if parents[parent].content.empty:
                     raise NoData(
                         parents[parent].stamp.notes.get(EMPTY_BECAUSE, f"{parent} is empty")
                     )
-            arguments = self._arguments(city, parents, warehouse)
+            arguments = self._arguments(city, parents, warehouse) | {"source_cities": lent}
             for name in self._optional(city, ancestors, warehouse):
                 arguments[name] = warehouse.read(name, city.name)
             result = _call(self.compute, arguments)
         except NoData as reason:
             result = Noted(self._empty(), {EMPTY_BECAUSE: str(reason)})
+        if self._sources(city) != sources:
+            raise UfzError(f"A file changed while it was read. Run `ufz run {city.name}` again.")
         content, notes = result if isinstance(result, Noted) else (result, {})
         if self.name not in PAGES:
             content = (tables.conform if self.is_builtin else tables.storable)(content, self.name)
@@ -82,9 +86,31 @@ class Step:
         self, table: Any, city: City, parents: Mapping[str, Stored], warehouse: Warehouse
     ) -> dict[str, str | None]:
         """Why the table that `run` gave fails each check, or None where it passes."""
-        arguments = self._arguments(city, parents, warehouse) if self.checks else {}
+        checks = [*self.checks, *self.cautions]
+        arguments = self._arguments(city, parents, warehouse) if checks else {}
         arguments["table"] = table
-        return {check.__name__: _call(check, arguments) for check in self.checks}
+        return {check.__name__: _call(check, arguments) for check in checks}
+
+    def failure(self, verdicts: Mapping[str, str | None]) -> str:
+        """Why the table must not be stored, if so."""
+        return " ".join(filter(None, (verdicts[check.__name__] for check in self.checks)))
+
+    def _sources(self, city: City) -> str:
+        """A hash of the step's own settings, and of the files that they name."""
+        return fingerprint({name: getattr(city, name) for name in self.settings})
+
+    def _fingerprint(
+        self,
+        city: City,
+        parents: Mapping[str, str],
+        warehouse: Warehouse,
+        sources: str,
+        borrowed: Sequence[Stamp | None],
+    ) -> str:
+        marks = [parents[name] for name in self.parents.values()]
+        marks += self._optional(city, parents, warehouse).values()
+        marks += [stamp.fingerprint if stamp else "missing" for stamp in borrowed]
+        return fingerprint([self.name, self.code_version, sources, marks])
 
     def _empty(self) -> DataFrame:
         return (
@@ -116,10 +142,6 @@ class Step:
             "city": _DeclaredSettings(self, city),
             "notes": {name: parent.stamp.notes for name, parent in parents.items()},
             "history": History(warehouse, city),
-            "source_cities": (
-                {name: warehouse.load(name, other) for name in self.learns_from}
-                for other in city.learn_from
-            ),
         }
 
 
@@ -146,7 +168,22 @@ def _call(function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
     return function(**{name: arguments[name] for name in names})
 
 
-def _ancestors(city: City, parents: Mapping[str, Stored]) -> dict[str, str]:
+def _borrow(names: Sequence[str], city: str, warehouse: Warehouse) -> dict[str, Stored]:
+    """Another city's tables. Where they are not in step, its run may be about to mend that."""
+
+    def read() -> dict[str, Stored]:
+        loan = {name: warehouse.load(name, city) for name in names}
+        _ancestors(city, loan)
+        return loan
+
+    with suppress(UfzError):
+        return read()
+    with suppress(Timeout), warehouse.lock(city).acquire(_SOURCE_CITY_S):
+        return read()
+    return read()
+
+
+def _ancestors(city: str, parents: Mapping[str, Stored]) -> dict[str, str]:
     """The fingerprint of everything upstream. Parents must agree on it, or they do not join."""
     merged: dict[str, str] = {}
     for parent, (_, stamp) in parents.items():
@@ -154,6 +191,6 @@ def _ancestors(city: City, parents: Mapping[str, Stored]) -> dict[str, str]:
             if merged.setdefault(name, mark) != mark:
                 raise UfzError(
                     f"The inputs of this step were built from different versions of {name}. "
-                    f"Run `ufz run {city.name}` to bring them into step."
+                    f"Run `ufz run {city}` to bring them into step."
                 )
     return merged

@@ -1,8 +1,8 @@
-"""The Dagster instance that the command line and the UI share, and the runs recorded in it."""
+"""The Dagster instance that the command line and the UI share."""
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from importlib import resources
 from pathlib import Path
 
@@ -15,6 +15,9 @@ from ufz_dagster.warehouse import Warehouse
 from ufz_dagster.warehouse.files import replacing
 
 PARTITIONS, CITY_TAG = "city", "dagster/partition"
+# What 0.1.0 put in `dagster.yaml`, which discards the sensors' logs, and what replaces it.
+_NO_LOGS = b"dagster._core.storage.noop_compute_log_manager\n  class: NoOpComputeLogManager"
+_TICK_LOGS = b"ufz_dagster.orchestration.tick_logs\n  class: TickLogs"
 
 
 @contextmanager
@@ -30,8 +33,7 @@ def open_instance() -> Iterator[dg.DagsterInstance]:
         with instance:
             yield instance
     except (DBAPIError, sqlite3.Error) as error:
-        cause = str(error).splitlines()[0]
-        raise UfzError(f"Dagster cannot keep its records: {cause}. Is the disk full?") from None
+        raise UfzError(_fault(error)) from None
 
 
 def _furnish(home: Path) -> None:
@@ -44,14 +46,22 @@ def _furnish(home: Path) -> None:
             dg.DagsterInstance.from_config(str(draft)).dispose()
     elif not (home / "dagster.yaml").exists():
         (home / "dagster.yaml").write_bytes(settings)
+    elif home.parent == warehouse_folder() and _NO_LOGS in (home / "dagster.yaml").read_bytes():
+        with replacing(home / "dagster.yaml") as draft:
+            draft.write_bytes((home / "dagster.yaml").read_bytes().replace(_NO_LOGS, _TICK_LOGS))
 
 
-def failures(instance: dg.DagsterInstance, run_id: str) -> list[str]:
-    """Why a run did not succeed."""
-    errors = []
-    for entry in instance.all_logs(run_id, dg.DagsterEventType.STEP_FAILURE):
-        failure = entry.get_dagster_event().step_failure_data
-        known = failure.user_failure_data
-        cause = known.description if known else failure.error and failure.error.to_string()
-        errors.append(f"{entry.step_key}: {cause}")
-    return errors or ["the run was interrupted; the next one finishes it"]
+def _fault(error: Exception) -> str:
+    for file in sorted(pin_folders().glob("[hs]*/**/*.db"), key=lambda file: len(file.name)):
+        try:
+            with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)) as database:
+                is_damaged = database.execute("PRAGMA quick_check").fetchone() != ("ok",)
+        except sqlite3.Error as problem:
+            is_damaged = not isinstance(problem, sqlite3.OperationalError)
+        if is_damaged:
+            return (
+                f"{file} is damaged. Stop `ufz ui` and delete it. It holds Dagster's records of "
+                "past runs, and no table."
+            )
+    cause = str(error).splitlines()[0]
+    return f"Dagster cannot keep its records: {cause}. Is the disk full or read-only?"

@@ -34,7 +34,7 @@ def metadata_of(name: str, stored: Stored) -> dict[str, Any]:
     if len(table):
         metadata["preview"] = _preview(table.head(100 if name == "scores" else _ROWS))
     if len(table) and name in _FIGURES:
-        metadata["figure"] = _figure(name, table)
+        return {"figure": _figure(name, table)} | metadata  # the page shows them in this order
     return metadata
 
 

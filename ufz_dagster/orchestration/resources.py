@@ -1,7 +1,7 @@
 """The folders, and the warehouse as the IO manager of ufz's assets and of users' own."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,9 @@ from ufz_core.errors import UfzError
 from ufz_core.tables import storable
 from ufz_dagster.folders import broker_url, cities_folder, warehouse_folder
 from ufz_dagster.orchestration.instance import CITY_TAG, PARTITIONS
+from ufz_dagster.orchestration.mirror import mirror
+from ufz_dagster.orchestration.runs import PLANNED_TAG
+from ufz_dagster.planner import survey
 from ufz_dagster.warehouse import Warehouse
 from ufz_dagster.warehouse.store import Stamp, Stored
 from ufz_dagster.warehouse.views import rebuild_views
@@ -73,11 +76,18 @@ class WarehouseIOManager(dg.IOManager):
 @dg.io_manager(required_resource_keys={"folders"})
 def warehouse_io_manager(context: dg.InitResourceContext) -> Any:
     """Typed GeoParquet in the warehouse. Runs on one city take turns."""
-    warehouse = Warehouse(context.resources.folders.warehouse_path)
-    with (
-        nullcontext() if broker_url() else changing(warehouse, context.run)
-    ):  # Celery's executor does this
+    folders, run = context.resources.folders, context.run
+    warehouse = Warehouse(folders.warehouse_path)
+    if broker_url():  # Celery's executor holds the lock, for as long as the run lasts
+        if run and run.is_finished:
+            raise dg.Failure("This step was left in the queue by a run that has ended.")
         yield WarehouseIOManager(warehouse)
+        return
+    with changing(warehouse, run):
+        yield WarehouseIOManager(warehouse)
+        if run and context.instance and CITY_TAG in run.tags and PLANNED_TAG not in run.tags:
+            found = survey(folders.cities_path / run.tags[CITY_TAG], warehouse)
+            mirror(context.instance, found, warehouse)  # a selection leaves stale what is below it
 
 
 @contextmanager

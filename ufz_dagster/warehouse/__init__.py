@@ -4,7 +4,6 @@ Pandas is imported only where a table is read or written, so that `ufz sql` star
 """
 
 import shutil
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -52,6 +51,8 @@ class Warehouse:
                 return False
         except Timeout:
             return True
+        except OSError:  # a read-only warehouse
+            return False
 
     def removal_mark(self, city: str) -> Path:
         """While this file exists, only a run that names the city brings it back."""
@@ -74,14 +75,20 @@ class Warehouse:
 
     def require_known_format(self) -> None:
         """Refuse a warehouse that a newer ufz has written to."""
-        with suppress(FileNotFoundError):
-            require_known(int((self.root / _FORMAT_FILE).read_text()), self.root)
+        require_known(self._format() or FORMAT_VERSION, self.root)
+
+    def _format(self) -> int | None:
+        """A marker that is lost or damaged is written anew: each table names its own format too."""
+        try:
+            return int((self.root / _FORMAT_FILE).read_text())
+        except (FileNotFoundError, ValueError):
+            return None
 
     def write(self, name: str, city: str | None, stored: Stored) -> None:
         self.require_known_format()
         self.stamp(name, city)  # refuses to replace a newer table
-        if not (marker := self.root / _FORMAT_FILE).exists():
-            with self.lock("_format"), replacing(marker) as draft:
+        if self._format() is None:
+            with self.lock("_format"), replacing(self.root / _FORMAT_FILE) as draft:
                 draft.write_text(f"{FORMAT_VERSION}\n")
         write_file(self.path(name, city), name, stored)
 

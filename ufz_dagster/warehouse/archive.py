@@ -24,6 +24,8 @@ from ufz_dagster.warehouse import Warehouse
 from ufz_dagster.warehouse.fingerprints import fingerprint
 from ufz_dagster.warehouse.store import Stamp, Stored, load_file, stamp_of, write_file
 
+ARCHIVED = "archived"  # the note in which a table lists the files here that it stands on
+
 
 class Origin(TypedDict):
     """The notes that say what a table of POIs was read from."""
@@ -78,9 +80,23 @@ class History:
             number = int(files[-1].stem.split("-")[-1]) + 1 if files else 1
             write_file(self.folder / dump / f"{name}-{number:05}.parquet", name, stored)
 
-    def stamped(self, pois: GeoDataFrame, dump: str) -> Stored:
-        rows = pois.filter(like="category").assign(x=pois.geometry.x, y=pois.geometry.y)
-        return Stored(pois, Stamp(content_hash(rows), notes=dict(self.origin(dump))))
+    def listing(self, name: str) -> list[str]:
+        files = sorted(self.folder.glob(f"*/{name}-*.parquet"))
+        return [file.relative_to(self.folder).as_posix() for file in files]
+
+    def require_whole(self, *, forget_missing: bool = False) -> None:
+        """History cannot always be recomputed, so no run passes over a loss unasked."""
+        name = self.city.name
+        go_on = f"run `ufz run {name} --select zone_history --force` to go on without it"
+        for file in sorted(self.folder.glob("*/[!.]*.parquet")):
+            if stamp_of(file) is None:
+                raise UfzError(
+                    f"{file} is damaged. Restore it from a backup, or delete it and {go_on}."
+                )
+        stamps = filter(None, (self.warehouse.stamp(t, name) for t in ("dumps", "zone_history")))
+        for file in (self.folder / f for stamp in stamps for f in stamp.notes.get(ARCHIVED, ())):
+            if not (forget_missing or file.exists()):
+                raise UfzError(f"{file} is missing. Restore it from a backup, or {go_on}.")
 
     def read(self, source: PoiSource) -> GeoDataFrame:
         try:
@@ -104,7 +120,7 @@ class History:
         if dump and (newest := max([dump, *self.dumps()])) != dump:
             return (
                 f"The file of the newest POI dump, {newest}, is gone. Put it back or, to return to "
-                f"{dump}, delete {self.folder / newest}."
+                f"{dump}, delete {self.folder / newest} and run with --force."
             )
         candidates = [review.pois for review in self.earlier(pois)] if dump else []
         candidates += [(dump and self.load("pois", dump)) or None]
@@ -118,17 +134,27 @@ class History:
 
     def _review(self, dump: str, good: Stored | None, current: GeoDataFrame) -> Review:
         kept, source = self.load("pois", dump), self.city.poi_dumps.get(dump)
-        if source is None or (kept and kept.stamp.notes == self.origin(dump)):
+        if source is None:
+            return Review(dump, kept)
+        origin = self.origin(dump)
+        if kept and kept.stamp.notes == origin:
             return Review(dump, kept)
         try:
-            read = self.stamped(self.read(source), dump)
+            read = stamped(self.read(source), origin)
         except UfzError as error:
             return Review(dump, kept, str(error))
+        if self.origin(dump) != origin:
+            raise UfzError(f"{source.path} changed while it was read. Run {self.city.name} again.")
         if before := kept or good:
             reason = why_held_back(_as_dump(read), _as_dump(before), self.city.accept_dumps)
         else:
             reason = why_oldest_held_back(_as_dump(read), current, self.city.accept_dumps)
         return Review(dump, kept if reason else read, reason)
+
+
+def stamped(pois: GeoDataFrame, origin: Origin) -> Stored:
+    rows = pois.filter(like="category").assign(x=pois.geometry.x, y=pois.geometry.y)
+    return Stored(pois, Stamp(content_hash(rows), notes=dict(origin)))
 
 
 def content_hash(rows: DataFrame) -> str:

@@ -2,10 +2,12 @@
 
 import json
 from dataclasses import asdict, dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ufz_core.errors import UfzError
+from ufz_dagster.warehouse import checksums
 from ufz_dagster.warehouse.files import replacing
 
 FORMAT_VERSION = 1
@@ -33,44 +35,69 @@ def write_file(path: Path, name: str, stored: Stored) -> None:
     stamp = asdict(stored.stamp)
     with replacing(path) as draft:
         if name in PAGES:
-            heading = json.dumps({key: stamp[key] for key in ("fingerprint", "format_version")})
+            heading = json.dumps(
+                {key: stamp[key] for key in ("fingerprint", "format_version")} | checksums.BLANK
+            )
             doctype, page = stored.content.split("\n", 1)
-            draft.write_text(f"{doctype}\n{_STAMP_OPENS}{heading}{_STAMP_CLOSES}{page}", "utf-8")
-            return
-        table = stored.content.copy(deep=False)
-        table.attrs = {"ufz": stamp}
-        options = {} if hasattr(table, "crs") else {"schema": schema_of(table, name)}
-        table.to_parquet(draft, index=False, compression="zstd", **options)
+            text = f"{doctype}\n{_STAMP_OPENS}{heading}{_STAMP_CLOSES}{page}"
+            draft.write_bytes(text.encode())
+        else:
+            table = stored.content.copy(deep=False)
+            table.attrs = {"ufz": stamp} | checksums.BLANK
+            options = {} if hasattr(table, "crs") else {"schema": schema_of(table, name)}
+            table.to_parquet(draft, index=False, compression="zstd", **options)
+        checksums.seal(draft)
 
 
 def stamp_of(path: Path) -> Stamp | None:
     """None for what is missing or damaged, and so has to be built."""
-    import pyarrow.parquet as pq
-
     try:
-        if path.suffix == ".html":
-            with path.open(encoding="utf-8") as page:
-                _, line = page.readline(), page.readline()
-            values = json.loads(line.removeprefix(_STAMP_OPENS).removesuffix(_STAMP_CLOSES))
-        else:
-            values = json.loads(pq.read_metadata(path).metadata[b"PANDAS_ATTRS"])["ufz"]
-    except (OSError, ValueError, LookupError, TypeError):
+        status = path.stat()
+        return _remembered(path, status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
+    except OSError:
         return None
-    require_known(values["format_version"], path)
-    return Stamp(**values)
 
 
 def load_file(path: Path) -> Stored:
     import geopandas as gpd
     import pandas as pd
+    import pyarrow as pa
     import pyarrow.parquet as pq
 
-    if (stamp := stamp_of(path)) is None:
+    content = path.read_bytes()  # once, since another city's run may replace the file meanwhile
+    if (stamp := _verified_stamp(path, content)) is None:
         raise UfzError(f"{path} is damaged. Restore it, or delete it and run the city again.")
-    reader = gpd.read_parquet if b"geo" in pq.read_metadata(path).metadata else pd.read_parquet
-    table = reader(path, partitioning=None)
+    has_shapes = b"geo" in pq.read_metadata(pa.BufferReader(content)).metadata
+    table = (gpd.read_parquet if has_shapes else pd.read_parquet)(pa.BufferReader(content))
     table.attrs = {}
     return Stored(table, stamp)
+
+
+@lru_cache(maxsize=5_000)
+def _remembered(path: Path, *_version: int) -> Stamp | None:
+    return _verified_stamp(path, path.read_bytes())
+
+
+def _verified_stamp(path: Path, content: bytes) -> Stamp | None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    if (is_whole := checksums.matches(content)) is False:
+        return None
+    try:
+        if path.suffix == ".html":
+            line = content.split(b"\n", 2)[1].decode() + "\n"
+            values = json.loads(line.removeprefix(_STAMP_OPENS).removesuffix(_STAMP_CLOSES))
+            values = {key: values[key] for key in values if key not in checksums.BLANK}
+        else:
+            file = pq.ParquetFile(pa.BufferReader(content))
+            values = json.loads(file.metadata.metadata[b"PANDAS_ATTRS"])["ufz"]
+            if is_whole is None:  # 0.1.0 wrote no checksum, so reading it is the only test
+                file.read()
+        require_known(values["format_version"], path)
+        return Stamp(**values)
+    except (OSError, ValueError, LookupError, TypeError, pa.ArrowException):
+        return None
 
 
 def require_known(version: int, path: Path) -> None:

@@ -10,6 +10,7 @@ import duckdb
 
 from ufz_core.errors import UfzError
 from ufz_dagster.warehouse.files import replacing
+from ufz_dagster.warehouse.store import stamp_of
 
 DATABASE = "ufz.duckdb"
 _OFFLINE: dict = {"autoinstall_known_extensions": False}
@@ -38,8 +39,9 @@ def _tables(warehouse: Path) -> dict[str, str]:
 
 
 def _is_current(warehouse: Path) -> bool:
-    """Views read their files afresh, so only a move or another set of tables outdates them."""
-    query = "SELECT warehouse_path(), view_name FROM duckdb_views() WHERE NOT internal"
+    """Views read their files afresh, so only a move, other tables or damage outdates them."""
+    query = """SELECT warehouse_path(), view_name FROM duckdb_views()
+        WHERE NOT internal AND contains(sql, 'read_parquet')"""
     try:
         with duckdb.connect(warehouse / DATABASE, read_only=True, config=_OFFLINE) as database:
             views = set(database.execute(query).fetchall())
@@ -53,14 +55,20 @@ def _write_views(warehouse: Path, file: Path) -> None:
         database.begin()
         database.execute(f"CREATE MACRO warehouse_path() AS {_literal(str(warehouse))}")
         for table, pattern in _tables(warehouse).items():
-            files = _literal(f"{glob.escape(str(warehouse / table))}/{pattern}")
-            by_city = "true, hive_types = {'city': VARCHAR}" if "*" in pattern else "false"
-            database.execute(
-                f"""CREATE VIEW "{table.replace('"', '""')}" AS FROM read_parquet({files},
-                hive_partitioning = {by_city}, union_by_name = true)"""
-            )
+            query = _query(warehouse / table, pattern)
+            database.execute(f"""CREATE VIEW "{table.replace('"', '""')}" AS {query}""")
         database.commit()
         database.execute("CHECKPOINT")  # closing would hide a full disk
+
+
+def _query(folder: Path, pattern: str) -> str:
+    """The view of a table with a damaged file says so, and stands in the way of no other."""
+    if damaged := next((file for file in folder.glob(pattern) if not stamp_of(file)), None):
+        fault = f"{damaged} is damaged. Run its city to build it again, or delete it."
+        return f"SELECT 1 AS damaged WHERE error({_literal(fault)})"
+    files = _literal(f"{glob.escape(str(folder))}/{pattern}")
+    by_city = "true, hive_types = {'city': VARCHAR}" if "*" in pattern else "false"
+    return f"FROM read_parquet({files}, hive_partitioning = {by_city}, union_by_name = true)"
 
 
 def connect(warehouse: Path) -> duckdb.DuckDBPyConnection:
