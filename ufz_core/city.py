@@ -139,7 +139,7 @@ class City(s.Section):
     @property
     def credit(self) -> str:
         """Whom the data is from. OpenStreetMap's licence asks for its line wherever it is used."""
-        sources = [getattr(self, layer) for layer in OSM_LAYERS]
+        sources = [getattr(self, layer) for layer in (*OSM_LAYERS, "boundary", "areas")]
         from_osm = any(source and is_osm(source.path) for source in sources)
         own = ["© OpenStreetMap contributors, ODbL."] if from_osm else []
         return " ".join([*own, *self.credits])

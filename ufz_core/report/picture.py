@@ -48,7 +48,8 @@ def sketch(
         below: list[Any] = [margins.add_text(figure, credit, width=width, points=6)] * bool(credit)
         if column:
             heading = column.replace("_", " ")
-            entries = _entries(layer, classes, fills, with_areas=column == "function")
+            sized = column == "function" and "area_m2" in layer
+            entries = _entries(fills, layer.area_m2.groupby(classes).sum() if sized else None)
             below.append(margins.add_legend(figure, entries, title=heading, width=width))
         above = [margins.add_text(figure, title, width=width, points=11)] * bool(title)
         axes = _lay_out(figure, layer.total_bounds, below, above, height)
@@ -89,12 +90,9 @@ def _striped(types: Theme, chosen: Chosen | None) -> dict[str, dict[str, Any]]:
     }
 
 
-def _entries(
-    layer: GeoDataFrame, classes: Series, fills: dict[str, dict[str, Any]], *, with_areas: bool
-) -> dict[str, Patch]:
-    areas = layer.get("area_m2", layer.area).groupby(classes).sum() / 1e6
+def _entries(fills: dict[str, dict[str, Any]], m2: Series | None) -> dict[str, Patch]:
     return {
-        f"{name}, {areas[name]:,.2f} km²" if with_areas else name: Patch(linewidth=0, **fill)
+        name if m2 is None else f"{name}, {m2[name] / 1e6:,.2f} km²": Patch(linewidth=0, **fill)
         for name, fill in fills.items()
     }
 
