@@ -81,11 +81,13 @@ def _point_pieces(
     plots: GeoDataFrame, points: GeoDataFrame, boundary: GeoDataFrame
 ) -> GeoDataFrame:
     """Each plot of a site goes to the nearest point in the site. The latest answer to a suggestion
-    overrules the other points."""
+    overrules the other points, and keeps the site in the random sample."""
     spots = points.geometry.to_numpy()
     plot = parcel_of(spots, plots, may_snap=inside(spots, boundary, plots.crs))
     votes = points.assign(site_id=plots.site_id.array[plot])[plot >= 0].iloc[::-1]
     answers = votes[votes["sample"].isin([RANDOM, HARD])].drop_duplicates("site_id")
+    drawn = answers.site_id.isin(votes.site_id[votes["sample"] == RANDOM])
+    answers = answers.assign(sample=answers["sample"].mask(drawn, RANDOM))
     votes = pd.concat([answers, votes[~votes.site_id.isin(answers.site_id)]])
     votes = votes[~votes.geometry.duplicated()]
 

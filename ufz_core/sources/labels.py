@@ -1,5 +1,6 @@
 """Labels: what the user knows to be true. And a reference, to compare the map with."""
 
+import pandas as pd
 from geopandas import GeoDataFrame
 from pandas import DataFrame, Series
 
@@ -31,6 +32,7 @@ def read_labels(
         else:
             raws = read_classified(each, boundary, account)
         parts += [_labels(raw, each, is_correction=each is extra) for raw in raws]
+    parts = [_latest_answers(pd.concat(parts, ignore_index=True), account)] if parts else []
     if not account.kept and {"sample", "edits"} & set(account.columns):
         raise NoData(f"no label is filled in yet in {account.origin}")
     labels = as_areas(parts, account, source, "labels", keep_points=True).table
@@ -64,6 +66,19 @@ def read_reference(source: ReferenceSource, boundary: GeoDataFrame) -> Layer:
     return as_areas(parts, account, source, "reference", keep_points=True)
 
 
+def _latest_answers(labels: GeoDataFrame, account: Account) -> GeoDataFrame:
+    """The page dates each answer, so the latest for a place counts whatever its file is called.
+    An empty one takes the others back, and a place stays in the random sample once it is there."""
+    labels = labels.sort_values("answered", na_position="first", kind="stable")
+    answers = labels[labels["sample"].isin([RANDOM, HARD])]
+    places = answers.geometry.to_wkb()
+    labels.loc[places.index[places.isin(places[answers["sample"] == RANDOM])], "sample"] = RANDOM
+    replaced = labels.index.isin(places.index[places.duplicated(keep="last")])
+    labels = account.drop(labels, replaced, "answered again later", harmless=True)
+    labels = account.drop(labels, labels.label.isna(), "no label", harmless=True)
+    return labels.drop(columns="answered")
+
+
 def _edits(exported: DataFrame, *, keep_labels: bool) -> Series:
     """What a user has changed in an export of `zones` or `plot_zones`."""
     function, label, predicted, basis = (values.text(exported[name]) for name in _EXPORTED)
@@ -89,14 +104,18 @@ def _labels(raw: Raw, source: LabelSource, *, is_correction: bool) -> GeoDataFra
     rows["fold"] = Series(dtype="str") if folds is None else values.code(folds)
     marks = raw.find("sample", ["sample"])  # as `ufz suggest` writes it
     rows["sample"] = Series(dtype="str") if marks is None else values.code(marks)
-    rows = raw.account.drop(
-        rows, rows.label.str.lower().fillna("unknown") == "unknown", "no label", harmless=True
+    times = raw.frame.get("answered", Series(index=rows.index, dtype="str"))
+    rows["answered"] = pd.to_datetime(
+        times.astype("str"), utc=True, format="ISO8601", errors="coerce"
     )
+    blank = rows.label.str.lower().fillna("unknown") == "unknown"
+    rows["label"] = rows.label.mask(blank)
+    rows = raw.account.drop(rows, blank & rows.answered.isna(), "no label", harmless=True)
     if source.classes:
-        rows["label"] = classify(rows.label, source.classes, file=raw.name, section="labels")
-        rows = raw.account.drop(
-            rows, rows.label.isna(), "a class that is not listed", harmless=True
-        )
+        given = rows.label.notna()
+        rows["label"] = classify(rows.label[given], source.classes, file=raw.name, section="labels")
+        unlisted = given & rows.label.isna()
+        rows = raw.account.drop(rows, unlisted, "a class that is not listed", harmless=True)
     labels = locate(raw, source, rows)
     # An answer is about one site, whichever outline it was drawn with.
     answers = labels["sample"].isin([RANDOM, HARD])

@@ -51,7 +51,7 @@ def files_of(path: Path) -> list[Path]:
     if not files:
         cause = "holds no data file" if matches else "does not exist"
         raise UfzError(f"{current} {cause}. Check its path in city.toml.")
-    return files
+    return sorted(files, key=_as_saved)
 
 
 def is_being_copied(path: Path, quiet_s: float) -> bool:
@@ -141,6 +141,11 @@ def _matches(pattern: Path) -> list[Path]:
         return [pattern]
     root = next(folder for folder in pattern.absolute().parents if folder.exists())
     return sorted(root.glob(os.fspath(pattern.absolute().relative_to(root))))
+
+
+def _as_saved(file: Path) -> Path:
+    """A browser saves `a.csv`, then `a (1).csv`, which by its plain name would come first."""
+    return file.with_name(re.sub(r" ?\((\d+)\)(?=\.\w+$)", lambda n: f"~{n[1]:0>9}", file.name))
 
 
 def _is_folder(path: Path) -> bool:
