@@ -36,7 +36,7 @@ def read_pois(source: PoiSource, *, labelled_by_osm: bool = False) -> Layer:
         raws = read_source(source, account)
     if not account.kept:
         raise NoData(f"{account.origin} holds no POIs")
-    pois = pd.concat([_standard(raw, source) for raw in raws], ignore_index=True)
+    pois = pd.concat([standard_pois(raw, source) for raw in raws], ignore_index=True)
 
     pois["path"], paths = pd.factorize(pois.path, use_na_sentinel=False)
     kinds = split_levels(pd.Series(paths))
@@ -58,7 +58,8 @@ def read_pois(source: PoiSource, *, labelled_by_osm: bool = False) -> Layer:
     return Layer(GeoDataFrame(table, geometry=shapely.points(pois.x, pois.y), crs=WGS84), account)
 
 
-def _standard(raw: Raw, source: PoiSource) -> DataFrame:
+def standard_pois(raw: Raw, source: PoiSource) -> DataFrame:
+    """A file's open POIs: their category `path`, `source_id`, `name`, `x` and `y`."""
     vendor = recognise(raw.frame.columns)
     if vendor.name:
         raw.account.columns["layout"] = vendor.name

@@ -13,6 +13,7 @@ SUFFIXES = {".shp", ".gpkg"}
 
 # A feature's `code` says which key its `fclass` came from; longer prefixes win.
 _KEY_BY_CODE = {
+    "10": "place",
     "15": "building", "2": "amenity", "22": "leisure", "24": "tourism", "25": "shop",
     "27": "tourism", "29": "man_made", "3": "amenity", "414": "natural", "51": "highway",
     "525": "amenity", "526": "amenity", "56": "amenity", "61": "railway",

@@ -69,6 +69,12 @@ def land_use(source: Source, account: Account) -> list[Raw]:
     return _layer(source, account, _objects(source)[["use", "geometry"]].dropna(), {})
 
 
+def names(source: Source) -> GeoDataFrame:
+    objects = _objects(source)
+    named = objects[objects["name"].notna()]
+    return named[["name", "geometry"]].assign(kind=osm_tags.landmarks(named)).dropna()
+
+
 def streets(source: Source) -> GeoDataFrame:
     """The streets that lie on the ground, and so on land."""
     ways = _highways(_objects(source))

@@ -148,7 +148,7 @@ HIERARCHY = {
     ),
 }
 
-KEYS = sorted({*USES, *COVER, *POI_KEYS, "building", "highway"})
+KEYS = sorted({*USES, *COVER, *POI_KEYS, "building", "highway", "place"})
 COLUMNS = [
     *KEYS,
     *"""name area bridge tunnel layer level location covered indoor intermittent seasonal basin
@@ -249,6 +249,19 @@ def barriers(tags: DataFrame) -> Series:
     rail = _has(tags, "railway", "rail narrow_gauge")
     river = _has(tags, "waterway", "river canal") & ~_is_set(tags, "intermittent")
     return Series(index=tags.index, dtype="str").mask(river, "river").mask(rail, "rail")
+
+
+def landmarks(tags: DataFrame) -> Series:
+    """The kind of each object whose name helps to find the way. No business or home is one."""
+    kinds = {
+        "street": tags.highway.notna() & ~_has(tags, "highway", "platform corridor services"),
+        "water": _has(tags, "waterway", "river canal") | _has(tags, "natural", "water"),
+        "park": _has(tags, "leisure", "park nature_reserve")
+        | _has(tags, "landuse", "cemetery forest"),
+        "station": _has(tags, "railway", "station halt") | _has(tags, "amenity", "bus_station"),
+        "neighbourhood": _has(tags, "place", "town village borough suburb quarter neighbourhood"),
+    }
+    return Series(index=tags.index, dtype="str").case_when([(on, k) for k, on in kinds.items()])
 
 
 def is_street_on_land(tags: DataFrame) -> Series:
