@@ -1,64 +1,56 @@
-"""The report's size and its time to draw, for a city and for ten copies of it side by side."""
+"""The size of a city's map page, its time to draw, and how smoothly it pans.
+
+python -m benchmarks.drawing warehouse/reports/vienna.html
+"""
 
 import shutil
-import tempfile
+import statistics
+import sys
 from pathlib import Path
 
-import pandas as pd
 from playwright.sync_api import sync_playwright
 
 from benchmarks.timing import timed
-from ufz_core.report.page import render
-from ufz_dagster.assets import STEPS
-from ufz_dagster.engine.registry import METHODS
-from ufz_dagster.warehouse import Warehouse
+
+_PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+_PAN = """async () => {
+    const map = document.getElementById("map"), gaps = [];
+    for (let frame = 0, last = performance.now(); frame < 120; frame++) {
+        const key = frame < 60 ? "ArrowRight" : "ArrowLeft";
+        map.dispatchEvent(new KeyboardEvent("keydown", { key, shiftKey: true }));
+        await new Promise(requestAnimationFrame);
+        gaps.push(-last + (last = performance.now()));
+    }
+    return gaps;
+}"""
 
 
-def tiled(table: pd.DataFrame, copies: int) -> pd.DataFrame:
-    def copy(number: int) -> pd.DataFrame:
-        moved = table.assign(
-            **{c: table[c] + f"-{number}" for c in ("parcel_id", "other_id") if c in table}
-        )
-        if "geometry" in table:
-            moved["geometry"] = table.translate(0.17 * (number % 4), 0.11 * (number // 4))
-        return moved
+def measure(file: Path) -> None:
+    print(f"{file.name}: {file.stat().st_size / 1e6:.1f} MB")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
 
-    return pd.concat(map(copy, range(copies)), ignore_index=True) if "parcel_id" in table else table
+        def settled() -> None:
+            page.wait_for_selector("body[data-drawn]")
+            page.evaluate(_PAINTED)
 
-
-def compare(warehouse: Warehouse, city: str) -> None:
-    stored = {name: warehouse.load(name, city) for name in STEPS["report"].parents.values()}
-    notes = {name: stamp.notes for name, (_, stamp) in stored.items()}
-    for copies in (1, 10):
-        tables = {name: tiled(content, copies) for name, (content, _) in stored.items()}
-        html = render(
-            tables,
-            notes,
-            methods=METHODS,
-            further={},
-            name=city,
-            title=city,
-            credit="",
-            synthetic=False,
-        )
-        print(
-            f"report of {len(tables['zones']):,} parcels: {len(html.encode()) / 1e6:.1f} MB,",
-            _use(html),
-        )
-
-
-def _use(html: str) -> str:
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        (file := Path(folder, "report.html")).write_text(html, encoding="utf-8")
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        actions = {
-            "drawn": lambda: (page.goto(file.as_uri()), page.wait_for_selector("body[data-drawn]")),
+        for name, act in {
+            "drawn": lambda: (page.goto("about:blank"), page.goto(file.absolute().as_uri())),
             "layer switched": lambda: page.select_option("#layer", "Confidence"),
-            "zoomed": lambda: page.click("#closer"),
-        }
-        painted = "new Promise(f => setTimeout(() => requestAnimationFrame(() => f()), 50))"
-        seconds = {
-            name: timed(lambda do=do: (do(), page.evaluate(painted)))[0]
-            for name, do in actions.items()
-        }
-    return ", ".join(f"{name} in {spent:.1f} s" for name, spent in seconds.items())
+        }.items():
+            seconds, _ = timed(lambda act=act: (act(), settled()), repeats=3)
+            print(f"  {name} in {seconds:.1f} s")
+        for name in ("the whole city", "its buildings"):
+            gaps = page.evaluate(_PAN)
+            print(
+                f"  a frame while panning {name}: median {statistics.median(gaps):.0f} ms, "
+                f"95th percentile {statistics.quantiles(gaps, n=20)[-1]:.0f} ms"
+            )
+            for _ in range(4):
+                page.click("#closer")
+            settled()
+
+
+if __name__ == "__main__":
+    measure(Path(sys.argv[1]))

@@ -93,7 +93,7 @@ def san_francisco() -> None:
             f"roads to parcels: {ours:.2f} s, {name} {found['seconds']:.1f} s, "
             f"{found['seconds'] / ours:.1f}×"
         )
-    drawing.compare(WAREHOUSE, SF)
+    drawing.measure(WAREHOUSE.path("report", SF))
 
 
 def pois_and_roads() -> None:

@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 from filelock import FileLock
 from hypothesis import settings
+from pages import Site
 from playwright.sync_api import sync_playwright
 
 from ufz_core.synthetic import generate_city
@@ -80,6 +81,14 @@ def page():
         browser = playwright.chromium.launch(executable_path=chromium, args=offline)
         yield browser.new_page(viewport={"width": 1400, "height": 850})
         browser.close()
+
+
+@pytest.fixture
+def site(_built_once, tmp_path, page):
+    """The town's pages, which must raise no error and make no request."""
+    site = Site(Warehouse(_built_once / "warehouse"), tmp_path, page.context.browser)
+    yield site
+    assert site.faults == []
 
 
 def _move_in(folder, patch):

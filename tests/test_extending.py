@@ -13,6 +13,7 @@ from ufz_core.city import load_city
 from ufz_core.errors import UfzError
 from ufz_dagster import city_asset
 from ufz_dagster.engine import graph
+from ufz_dagster.warehouse.store import PAGES
 
 ROOT = Path(__file__).parent.parent
 
@@ -40,8 +41,9 @@ def test_a_plugin_reaches_the_scores_the_views_and_the_report(outside, warehouse
         ufz("sql", "--csv", "SELECT count(*), min(title) FROM largest_parcels").split()[-1]
         == "3,Town"
     )
-    page = warehouse.path("report", "town").read_text(encoding="utf-8")
-    assert "counts predictions" in page and "three largest parcels" in page
+    first, second = (warehouse.path(name, "town").read_text(encoding="utf-8") for name in PAGES)
+    assert "counts, largest_parcels</a>" in first
+    assert "counts predictions" in second and "three largest parcels" in second
 
 
 def test_plain_assets_take_and_give_data_frames(outside, warehouse, ufz):

@@ -120,7 +120,11 @@ def test_the_demo_overwrites_nothing(town, home, ufz):
     assert Path(said.split()[-1]) == home / "warehouse" / "reports" / "helsinki.html"
     assert {file: file.read_bytes() for file in own.iterdir()} == files
     reports = (home / "warehouse" / "reports").glob("*.html")
-    warned = {file.stem for file in reports if b"This city is synthetic" in file.read_bytes()}
+    warned = {
+        file.name.split(".")[0]
+        for file in reports
+        if b"This city is synthetic" in file.read_bytes()
+    }
     assert warned == {"town", "synthetic"}
 
 

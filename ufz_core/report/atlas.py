@@ -1,169 +1,150 @@
-"""What the page's map is drawn from: outlines, layers and each parcel's details, as plain JSON."""
+"""What a page's map is drawn from: shapes, the layers that colour them, and facts about each."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import shapely
-from numpy import ndarray
 from pandas import DataFrame, Index, Series
 
-from ufz_core.geometry import POLYGON, parts_of, to_metric
-from ufz_core.report.bearings import bearings
-from ufz_core.report.colours import BLANK, RAMP, ROAD, USUAL, WATER, colours_of
+from ufz_core.report.backdrop import backdrop
+from ufz_core.report.colours import BLANK, INK, RAMP, USUAL, WATER
+from ufz_core.report.sheet import Sheet
+from ufz_core.uses import UNKNOWN
 
 Tables = Mapping[str, DataFrame]
+Colours = Mapping[str, str]
+Json = dict[str, Any]
+BASES = {  # what each `basis` is called, and its colour
+    "label": ("a given label", "#253470"),
+    "land_use": ("mapped land use, and the model", "#55aab4"),
+    "model": ("the model, adapted to the labels", "#a9d3ad"),
+    "learn_from": ("the model, with other cities' lessons", "#ddcc77"),
+    "trained": ("the model alone", "#f3efc1"),
+    "change": ("a change in its POIs", "#cc6677"),
+    "none": ("nothing", USUAL[UNKNOWN]),
+}
 _MAIN_TYPES = 4
 
 
-def atlas(tables: Tables, methods: list[str]) -> dict[str, Any]:
-    zones, plots = tables["zones"], tables["plot_zones"]
-    metric, ids = to_metric(zones), Index(zones.parcel_id)
-    water, roads = bearings(metric, tables["land_cover"], tables["roads"])
-    origin, inside = metric.total_bounds[:2], zones.representative_point()
-    colours = function_colours(tables)
-    chances = tables["zone_probabilities"].pivot(index="parcel_id", columns="function")
-    points, road = shapely.get_coordinates(roads, return_index=True)
-    suggested = tables["suggestions"]
+def base_atlas(sheet: Sheet, tables: Tables, colours: Colours) -> Json:
+    """What both pages draw: the parcels, on their backdrop."""
+    zones, pois = tables["zones"], tables["parcel_pois"]
+    parcel = Index(zones.parcel_id).get_indexer(pois.parcel_id)
+    types = main_types(parcel, pois.category_3, len(zones))
+    parcels = shapes(sheet, zones.assign(types=types), "function", "label", "types")
     return {
-        "ids": ids.tolist(),
-        "size": (metric.total_bounds[2:] - origin).round().tolist(),
-        "parcels": _outlines(shapely.simplify(metric.geometry.to_numpy(), 1), origin),
-        "plots": _outlines(
-            shapely.simplify(plots.geometry.to_crs(metric.crs).to_numpy(), 1), origin
-        ),
-        "plotAreas": plots.area_m2.round().astype(int).tolist(),
-        "water": _outlines(water, origin),
-        "roads": _steps(points, road, origin),
-        "inks": {"water": WATER, "road": ROAD, "blank": BLANK},
+        "sheet": sheet.described(),
+        "inks": {"water": WATER, "blank": BLANK, "ink": INK},
         "colours": list(colours.items()),
-        "layers": list(_layers(tables, methods, ids, colours)),
-        "areas": zones.area_m2.round().astype(int).tolist(),
-        "places": np.c_[inside.x, inside.y].round(6).tolist(),
-        "evidence": zones.evidence.fillna("").tolist(),
-        "calibrated": zones.calibrated.astype(int).tolist(),
-        "classes": chances.columns.unique("function").tolist(),
-        "probabilities": _percent(chances, "probability", ids),
-        "shares": _percent(chances, "share", ids),
-        "types": _main_types(tables["parcel_pois"], ids),
-        "similar": _by_parcel(
-            tables["fused_similar"].parcel_id,
-            ids.get_indexer(tables["fused_similar"].other_id),
-            ids,
-        ),
-        "suggested": list(
-            zip(ids.get_indexer(suggested.parcel_id).tolist(), suggested["sample"], strict=True)
-        ),
+        "backdrop": backdrop(sheet, tables),
+        "ids": zones.parcel_id.tolist(),
+        "shapes": {"parcels": parcels},
     }
 
 
-def function_colours(tables: Tables) -> dict[str, str]:
-    """One colour for each function, wherever on the page it stands."""
-    return colours_of(
-        {*tables["plot_zones"].function, *tables["zone_probabilities"].function.unique()}
+def map_atlas(sheet: Sheet, tables: Tables, colours: Colours) -> Json:
+    atlas, ids = base_atlas(sheet, tables, colours), Index(tables["zones"].parcel_id)
+    plots, areas = tables["plot_zones"], _areas(tables)
+    told = plots.assign(
+        basis=basis_names(plots), confidence=(100 * plots.confidence).round().astype("Int64")
     )
+    atlas["shapes"] |= {
+        "plots": shapes(
+            sheet, told, "function", "label", "predicted", "confidence", "basis", "evidence"
+        )
+        | {"parcels": ids.get_indexer(plots.parcel_id).tolist()},
+        "departures": shapes(sheet, tables["reference_departures"], "function", "reference"),
+        "areas": shapes(sheet, areas, "area"),
+    }
+    changes, dumps = tables["zone_changes"].sort_values("to_dump", kind="stable"), tables["dumps"]
+    steps = changes.assign(parcel=ids.get_indexer(changes.parcel_id))
+    return atlas | {
+        "layers": list(_layers(tables, areas, colours)),
+        "totals": tables["area_totals"][["area", "function", "hectares"]].to_numpy().tolist(),
+        "dumps": dumps.dump[dumps.pois > 0].tolist(),
+        "changes": steps.drop(columns=["parcel_id", "shift"]).to_dict("records"),
+    }
 
 
-def _layers(
-    tables: Tables, methods: list[str], ids: Index, colours: dict[str, str]
-) -> Iterator[dict[str, Any]]:
-    def layer(group: str, name: str, note: str, values: Series, inks: dict[str, str]) -> Iterator:
-        of_plots = values.index.name is None
-        values = values if of_plots else values.reindex(ids)
-        if shown := {n: c for n, c in inks.items() if n in set(values.unique())}:
-            codes = Index(list(shown)).get_indexer(values).tolist()
-            yield dict(
-                group=group,
-                name=name,
-                note=note,
-                key=list(shown.items()),
-                codes=codes,
-                plots=of_plots,
-            )
-
-    def banded(values: Series, limits: list[int]) -> tuple[Series, dict[str, str]]:
-        names = [
-            f"{low} to {high}%" for low, high in zip([0, *limits], [*limits, 100], strict=True)
-        ]
-        bands = pd.cut(100 * values, [-1, *limits, 101], labels=names).astype(object)
-        return bands, dict(zip(names, RAMP, strict=True))
-
-    zones, changes = tables["zones"].set_index("parcel_id"), tables["zone_changes"]
-    inks = colours | {"unknown": USUAL["unknown"]}
-    plots = tables["plot_zones"]
-    latest = changes[changes.to_dump == tables["dumps"].query("pois > 0").dump.max()]
-    latest = latest.set_index("parcel_id")
-    moves = latest.from_function + " → " + latest.to_function
-    as_target = dict(sorted(zip(moves, latest.to_function.map(inks), strict=True)))
-    sure = "How likely the prediction is to be right."
-    for entry in [
-        ("Plots", "The given label, else the prediction.", plots.function, inks),
-        ("Function", "The function with most of each parcel's land.", zones.function, inks),
-        ("Prediction", "Made without sight of the parcel's own label.", zones.predicted, inks),
-        ("Confidence", sure, *banded(plots.confidence, [50, 65, 80, 95])),
-        (
-            "Mix of uses",
-            "The entropy of each parcel's shares.",
-            *banded(zones.mix, [10, 25, 40, 55]),
-        ),
-        ("Given labels", "What the labels say.", zones.label, inks),
-        (
-            "Disagreement",
-            "The prediction, where the label differs.",
-            zones.predicted[zones.disagrees],
-            inks,
-        ),
-        ("Change", "Since the dump before, by POIs alone.", moves, as_target),
-    ]:
-        yield from layer("Zones", *entry)
-    for name in methods:
-        found = tables[f"{name}_predictions"].query("split != 'random' and has_vector")
-        values, note = found.set_index("parcel_id").predicted, "Blank where it has no data."
-        yield from layer("Predictions by method", f"{name} predictions", note, values, inks)
-    for name in methods:
-        numbers = tables[f"{name}_clusters"].set_index("parcel_id").cluster.astype(str)
-        key = {f"cluster {number}": ink for number, ink in colours_of(numbers).items()}
-        note = "Similar parcels, grouped without labels."
-        yield from layer("Clusters by method", f"{name} clusters", note, "cluster " + numbers, key)
+def shapes(sheet: Sheet, table: DataFrame, *facts: str) -> Json:
+    """Outlines with their areas, and each column of `facts` as its values and a code a row."""
+    coded = {name: pd.factorize(table[name]) for name in facts}
+    return {
+        "packed": sheet.pack(table.geometry),
+        "areas": table.area_m2.round().astype(int).tolist(),
+        "facts": {name: [found.tolist(), codes.tolist()] for name, (codes, found) in coded.items()},
+    }
 
 
-def _outlines(shapes: ndarray, origin: ndarray) -> list[list[int]]:
-    """Each shape as one closed path, which returns to its start after every ring. The way there
-    and back encloses nothing, so parts and holes need no glyph of their own."""
-    parts, owner = parts_of(shapely.orient_polygons(shapes), POLYGON)
-    rings, part = shapely.get_rings(parts, return_index=True)
-    points, ring = shapely.get_coordinates(rings, return_index=True)
-    shape = owner[part[ring]]
-    ends = np.flatnonzero(np.diff(ring, append=-1))
-    starts = np.searchsorted(shape, shape[ends])
-    points = np.insert(points, ends + 1, points[starts], axis=0)
-    return _steps(points, np.insert(shape, ends + 1, shape[ends]), origin)
+def layer(name: str, note: str, on: str, values: Series, colours: Colours, blank: str) -> Json:
+    """A colour for each of the shapes that it is `on`. Those with none of `colours` are `blank`."""
+    values, present = values.where(values.isin(list(colours)), blank), set(values.dropna())
+    key = {text: colour for text, colour in colours.items() if text in present}
+    if (values == blank).any():
+        key.setdefault(blank, BLANK)
+    codes = Index(list(key)).get_indexer(values).tolist()
+    return dict(name=name, note=note, on=on, key=list(key.items()), codes=codes)
 
 
-def _steps(points: ndarray, path: ndarray, origin: ndarray) -> list[list[int]]:
-    """Each path as steps of half a metre, which take far fewer digits than coordinates."""
-    places = (2 * (points - origin)).round().astype(int)
-    steps, first = np.diff(places, axis=0, prepend=0), np.flatnonzero(np.diff(path, prepend=-1))
-    steps[first] = places[first]
-    return [steps.ravel().tolist() for steps in np.split(steps, first)[1:]]
+def basis_names(plots: DataFrame) -> Series:
+    return plots.basis.map({basis: name for basis, (name, _) in BASES.items()}).fillna(plots.basis)
 
 
-def _percent(chances: DataFrame, column: str, ids: Index) -> list[list[int]]:
-    table = chances[column] if len(chances) else DataFrame()
-    return (100 * table.reindex(ids)).fillna(0).round().astype(int).to_numpy().tolist()
+def main_types(owner: np.ndarray, categories: Series, owners: int) -> Series:
+    """The commonest types of POI of each owner, as text. A POI whose owner is -1 has none."""
+    pois = DataFrame({"owner": owner, "type": categories.array})[owner >= 0]
+    counts = pois.groupby(["owner", "type"]).size().reset_index(name="pois")
+    top = counts.sort_values("pois", ascending=False, kind="stable").groupby("owner")
+    rows = top.head(_MAIN_TYPES)
+    texts = rows.type.str.replace("_", " ") + " (" + rows.pois.astype("str") + "), "
+    joined = texts.astype(object).groupby(rows.owner).sum().astype("str")
+    return joined.str.removesuffix(", ").reindex(range(owners))
 
 
-def _main_types(parcel_pois: DataFrame, ids: Index) -> list[list[str]]:
-    counts = parcel_pois.groupby(["parcel_id", "category_3"]).size().reset_index(name="pois")
-    main = counts.sort_values("pois", ascending=False, kind="stable").groupby("parcel_id")
-    top = main.head(_MAIN_TYPES)
-    names = top.category_3.str.replace("_", " ") + " (" + top.pois.astype("str") + ")"
-    return _by_parcel(top.parcel_id, names.to_numpy(), ids)
+def _areas(tables: Tables) -> DataFrame:
+    """Each area that holds some of the map, with its mapped land and the function with most."""
+    totals = tables["area_totals"].sort_values("hectares", ascending=False, kind="stable")
+    sums = totals.groupby("area").agg(function=("function", "first"), area_m2=("hectares", "sum"))
+    return tables["areas"].join(sums.assign(area_m2=1e4 * sums.area_m2), on="area", how="inner")
 
 
-def _by_parcel(parcel_ids: Series, values: ndarray, ids: Index) -> list[list[Any]]:
-    lists: list[list[Any]] = [[] for _ in ids]
-    for row, value in zip(ids.get_indexer(parcel_ids), values.tolist(), strict=True):
-        lists[row].append(value)
-    return lists
+def _layers(tables: Tables, areas: DataFrame, colours: Colours) -> Iterator[Json]:
+    plots, zones = tables["plot_zones"], tables["zones"]
+    departures, given = tables["reference_departures"], plots.label.notna()
+
+    note = "The given label where there is one, and elsewhere the model's estimate."
+    note = note if given.any() else "The model's estimate for each piece of land."
+    yield layer("Function, by plot", note, "plots", plots.function, colours, UNKNOWN)
+    note = "Each parcel's label, or else the function with most of its land."
+    yield layer("Function, by parcel", note, "parcels", zones.function, colours, UNKNOWN)
+    note = "How evenly each parcel divides among functions: 0% is one, and 100% is six equal ones."
+    yield layer("Mix of uses", note, "parcels", *_banded(zones.mix, [10, 25, 40, 55]), UNKNOWN)
+    bands, ramp = _banded(plots.confidence, [50, 65, 80, 95])
+    bands, ramp = bands.mask(given, "a given label"), ramp | {"a given label": "#8c6d1f"}
+    note = "The chance that the estimate is right."
+    yield layer("Confidence", note, "plots", bands, ramp, "no estimate")
+    note = "What each plot's function stands on."
+    yield layer("Basis", note, "plots", basis_names(plots), dict(BASES.values()), "other")
+    if given.any():
+        yield layer("Given labels", "What the labels say.", "plots", plots.label, colours, "none")
+        differs = plots.predicted.where(given & ~plots.predicted.eq(plots.label))
+        note = "What the model would say of labelled land, where that differs from the label."
+        known = {name: colour for name, colour in colours.items() if name != UNKNOWN}
+        yield layer("Model against labels", note, "plots", differs, known, "no disagreement")
+    if len(tables["reference_scores"]):
+        note = "Where the map differs from the reference, in the colour of the reference's class."
+        found = layer(
+            "Departures from the reference", note, "departures", departures.reference, colours, ""
+        )
+        yield found | {"elsewhere": "agrees, or not compared"}
+    if len(areas):
+        note = "The function with most of each area's land. Choose an area for its totals."
+        found = layer("Totals by area", note, "areas", areas.function, colours, UNKNOWN)
+        yield found | {"elsewhere": "in no area"}
+
+
+def _banded(shares: Series, limits: list[int]) -> tuple[Series, dict[str, str]]:
+    names = [f"{low} to {high}%" for low, high in zip([0, *limits], [*limits, 100], strict=True)]
+    bands = pd.cut(100 * shares, [-1, *limits, 101], labels=names).astype(object)
+    return bands, dict(zip(names, RAMP, strict=True))

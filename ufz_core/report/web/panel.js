@@ -1,71 +1,42 @@
-// The layer switch, the legend and the chosen parcel. Users' text only ever enters as text nodes.
-function element(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
+// The chosen place. It begins with what the chosen layer shows there; each page adds `details`.
+function headline(text, colour, aside) {
+  return element("h3", {}, swatch(colour), text, aside && element("span", { className: "faint" }, ` ${aside}`));
 }
 
-const colours = new Map(atlas.colours);
-const swatch = (colour) => element("i", { style: `background: ${colour ?? atlas.inks.blank}` });
-const row = (head, ...cells) =>
-  element("tr", {}, element("th", {}, ...head), ...cells.map((cell) => element("td", {}, cell)));
-const layerNamed = (name) => atlas.layers.find((layer) => layer.name === name);
-const valueIn = (name, n) => layerNamed(name)?.key[layerNamed(name).codes[n]]?.[0];
-
-function showLayer(name) {
-  const { key, codes, note, plots } = layerNamed(($("layer").value = name));
-  const areas = key.map(() => 0);
-  codes.forEach((code, n) => code >= 0 && (areas[code] += (plots ? atlas.plotAreas : atlas.areas)[n]));
-  const total = atlas.areas.reduce((sum, area) => sum + area);
-  $("note").textContent = note;
-  $("legend").replaceChildren(...key.map(([text, colour], code) =>
-    row([swatch(colour), text], `${(areas[code] / 1e6).toFixed(2)} km²`, `${Math.round((100 * areas[code]) / total)}%`)));
-  paint(codes.map((code) => key[code]?.[1] ?? atlas.inks.blank), plots);
+function whereabouts(parcel) {
+  const [lon, lat] = toDegrees(...state.place).map((degrees) => degrees.toFixed(5));
+  const href = `https://www.openstreetmap.org/?mlat=${lat}&mlon=${lon}#map=18/${lat}/${lon}`;
+  const link = element("a", { href, target: "_blank", rel: "noreferrer", title: "Open in OpenStreetMap" }, `${lat},\u00a0${lon}`);
+  return faint(parcel !== undefined && `Parcel ${atlas.ids[parcel]} · ${hectares(shapes.parcels.areas[parcel])} · `, link);
 }
 
-function chances(n) {
-  const ranked = atlas.classes.map((name, at) => [name, atlas.probabilities[n][at], atlas.shares?.[n][at]]);
-  return element("table", { className: "bars" }, ...ranked
-    .filter(([, chance, share]) => chance >= 2 || share >= 5)
-    .sort((a, b) => b[1] - a[1])
-    .map(([name, chance, share]) => row(
-      [name], element("b", { style: `width: ${chance}%; background: ${colours.get(name)}` }), `${chance}%`,
-      element("span", { className: "faint" }, share >= 5 ? `${share}% of area` : ""))));
+/** @param {[string, number][]} amounts square metres by function */
+function bars(amounts) {
+  const total = amounts.reduce((sum, [, area]) => sum + area, 0);
+  return element("table", { className: "bars" }, ...amounts.toSorted((a, b) => b[1] - a[1]).map(([name, area]) => row(
+    [name], element("b", { style: `width: ${(100 * area) / total}%; background: ${colours.get(name)}` }), hectares(area), percent(area / total))));
 }
 
-function showParcel(n) {
-  if (n === undefined) return $("parcel").replaceChildren();
-  const [lon, lat] = atlas.places[n];
-  const part = (title, body) => (body ? [element("h4", {}, title), body] : []);
-  const text = (words) => words && element("p", {}, words);
-  const link = { href: `https://www.openstreetmap.org/?mlat=${lat}&mlon=${lon}#map=18/${lat}/${lon}`, target: "_blank", rel: "noreferrer" };
-  const about = element("p", { className: "faint" },
-    `${atlas.ids[n]} · ${(atlas.areas[n] / 1e4).toFixed(2)} ha · `, element("a", link, "OpenStreetMap"));
-  const types = part("Main POI types", text(atlas.types[n].join(", ") || "none"));
-  // The model's guess would sway whoever is labelling.
-  if ($("labelling").open) return $("parcel").replaceChildren(about, ...types);
+const poiTypes = (parcel) => part("Main types of POI in the parcel", paragraph(shapes.parcels.fact("types", parcel) ?? "none"));
 
-  const reasons = atlas.evidence[n].split("; ").map((reason) => element("li", {}, reason));
-  const alike = atlas.similar[n].map((other, rank) => element(
-    "button", { onclick: () => goTo(other), title: atlas.ids[other] },
-    swatch(colours.get(valueIn("Function", other))), rank + 1));
-  const origin = valueIn("Given labels", n) === undefined ? " predicted" : " given label";
-  $("parcel").replaceChildren(
-    element("h3", {}, swatch(colours.get(valueIn("Function", n))), valueIn("Function", n), element("span", { className: "faint" }, origin)),
-    about,
-    ...part("Changed", text(valueIn("Change", n))),
-    ...part(`Probabilities${atlas.calibrated[n] ? "" : " (not calibrated)"}`, atlas.probabilities[n].some(Boolean) && chances(n)),
-    ...part(`Why ${valueIn("Prediction", n)}`, atlas.evidence[n] && element("ul", {}, ...reasons)),
-    ...types,
-    ...part("Most like it", alike.length && element("p", { className: "row" }, ...alike)),
-  );
-}
+on("layer place", () => {
+  const parcel = chosenIn(shapes.parcels);
+  const parts = !state.place ? [faint("Choose a place on the map to read about it.")]
+    : state.layer.describe?.(parcel)
+    ?? (parcel === undefined ? [paragraph("No parcel is here: it is a street, water, or off the map."), whereabouts()] : details(parcel));
+  $("place").replaceChildren(...parts.filter(Boolean));
+});
 
-for (const label of new Set(atlas.layers.map((layer) => layer.group))) {
-  const members = atlas.layers.filter((layer) => layer.group === label);
-  $("layer").append(element("optgroup", { label }, ...members.map(({ name }) => new Option(name))));
-}
-$("layer").onchange = () => showLayer($("layer").value);
-whenChosen(showParcel);
-showLayer("Plots");
-Bokeh.Plotting.show(plot, $("map")).then((view) => view.ready).then(() => (document.body.dataset.drawn = "yes"));
+marks.push((easel) => {
+  if (!state.place || state.layer.isForLabelling) return;
+  const set = shapes[state.layer.on];
+  if (set === shapes.plots) easel.stroke(shapes.parcels, "#000", 1, [chosenIn(shapes.parcels) ?? []].flat());
+  easel.outline(set, chosenIn(set));
+  easel.inPixels((pen) => {
+    pen.beginPath();
+    pen.arc(...easel.pixel(state.place), 4, 0, 2 * Math.PI);
+    Object.assign(pen, { fillStyle: "#000", strokeStyle: "#fff", lineWidth: 1.5 });
+    pen.fill();
+    pen.stroke();
+  });
+});

@@ -13,7 +13,7 @@ from ufz_core.geometry import centres_of
 from ufz_core.tables import HARD, RANDOM
 from ufz_core.zoning.evaluation.folds import near_labels, spatial_cells
 
-_LEAST_SAMPLE = 10, 25  # to score on at all, and to score on in place of other labels
+LEAST_SAMPLE = 10, 25  # to score on at all, and to score on in place of other labels
 _RESAMPLES = 400
 _BINS = 10
 
@@ -80,9 +80,9 @@ def representative(parcel_labels: DataFrame) -> tuple[str, DataFrame]:
     """The labels to score on, and what they are. Hard cases do not represent the city."""
     marks = parcel_labels["sample"]
     unmarked = ~marks.isin([RANDOM, HARD])
-    if (marks == RANDOM).sum() >= np.clip(unmarked.sum(), *_LEAST_SAMPLE):
+    if (marks == RANDOM).sum() >= np.clip(unmarked.sum(), *LEAST_SAMPLE):
         return "random sample", parcel_labels[marks == RANDOM]
-    if (marks != HARD).sum() >= min(_LEAST_SAMPLE[0], len(marks)):
+    if (marks != HARD).sum() >= min(LEAST_SAMPLE[0], len(marks)):
         return "all labels", parcel_labels[marks != HARD]
     return "hard cases", parcel_labels
 
