@@ -18,7 +18,9 @@ from ufz_dagster.planner import targets
 
 ROOT = Path(__file__).parent.parent
 # A package may import only from those before it.
-CORE_LAYERS = "activities sources parcels corpora cover features embeddings zoning report"
+CORE_LAYERS = (
+    "activities sources parcels corpora cover features embeddings papers zoning report mapping"
+)
 WIRING_LAYERS = "warehouse engine assets planner orchestration cluster definitions runner cli"
 LAYERS = [f"ufz_core.{name}" for name in CORE_LAYERS.split()]
 LAYERS += [f"ufz_dagster.{name}" for name in WIRING_LAYERS.split()]

@@ -4,6 +4,7 @@ import re
 import shutil
 import typing
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pytest
 
@@ -57,3 +58,8 @@ def test_links_lead_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+def test_every_public_name_exists():
+    names = re.findall(r"^\| `(ufz_[\w.]+)`", PAGES["api"], re.MULTILINE)
+    assert len(names) > 20 and all(map(resolve_name, names))

@@ -10,7 +10,8 @@ import pandas as pd
 import pytest
 from towns import replace_setting
 
-from ufz_core import map_zones
+from ufz_core import map_zones, papers
+from ufz_core.vectors import as_matrix
 
 
 @pytest.fixture
@@ -69,3 +70,20 @@ def test_the_notebook_runs_without_dagster_or_torch(tmp_path):
     program = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
     program += "\nimport sys; assert not {'dagster', 'torch'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", program], cwd=root, check=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "layers"),
+    [
+        ("multi_pattern", ["parcel_pois", "roads"]),
+        ("block2vec", ["parcel_pois"]),
+        ("dmr", ["parcel_pois", "bikes", "boundary"]),
+        ("rang", ["land_cover"]),
+    ],
+)
+def test_a_papers_call_gives_the_embedding_of_its_asset(town, warehouse, name, layers):
+    found = getattr(papers, name)(
+        *(warehouse.read(table, "town") for table in ["parcels", *layers])
+    )
+    stored = warehouse.read(f"{name}_embedding", "town")
+    assert as_matrix(found) == pytest.approx(as_matrix(stored), rel=1e-3, abs=1e-4, nan_ok=True)
