@@ -16,7 +16,7 @@ from ufz_core.zoning.category_ratio import MIXED, NO_DATA
 
 Colours = Mapping[str, str | None]
 _INCHES, _PIXELS, _ACROSS = 7.2, 2_100, 4  # of the whole figure's width
-_MIXED_TYPES = 8
+_MIXED_TYPES, _OTHER_TYPES, _OTHER_INK = 8, "other mixed types", "#aab0b6"
 
 
 def cluster_maps(parcels: GeoDataFrame, cuts: DataFrame) -> Figure:
@@ -35,15 +35,16 @@ def ratio_map(zones: GeoDataFrame, colours: Colours | None = None) -> Figure:
     """Each parcel's function where it has a single one; beside that, the mixed zones' types."""
     known = zones[zones.kind != NO_DATA]
     types = known.zone_type[known.kind == MIXED]
-    types = types.where(types.isin(types.value_counts().index[:_MIXED_TYPES]), "other mixed types")
+    types = types.where(types.isin(types.value_counts().index[:_MIXED_TYPES]), _OTHER_TYPES)
     single = known.assign(
         panel="single functions", name=known.function.mask(known.kind == MIXED, MIXED)
     )
     mixed = known.assign(panel="mixed types", name=types).dropna(subset="name")
     names = concat([single, mixed])
-    return _panels(
-        zones, names, colours_of(names.name, colours), "{}", blank="no data, or not mixed"
-    )
+    inks = colours_of(names.name, colours)
+    if inks.pop(_OTHER_TYPES, None):
+        inks[_OTHER_TYPES] = _OTHER_INK
+    return _panels(zones, names, inks, "{}", blank="no data, or not mixed")
 
 
 def _panels(
