@@ -1,6 +1,7 @@
 """The manual's examples work, and it names every table and setting."""
 
 import re
+import shlex
 import shutil
 import typing
 from pathlib import Path
@@ -9,7 +10,9 @@ from pkgutil import resolve_name
 import pytest
 
 from ufz_core.city import City, load_city
+from ufz_core.synthetic import generate_city
 from ufz_dagster.assets import STEPS
+from ufz_dagster.cli.starter import add_demo_cities
 from ufz_dagster.engine.registry import METHODS
 
 ROOT = Path(__file__).parent.parent
@@ -63,3 +66,18 @@ def test_links_lead_somewhere():
 def test_every_public_name_exists():
     names = re.findall(r"^\| `(ufz_[\w.]+)`", PAGES["api"], re.MULTILINE)
     assert len(names) > 20 and all(map(resolve_name, names))
+
+
+@pytest.mark.parametrize("user", ["A researcher", "A planner"])
+def test_a_walk_through_runs_as_written(home, ufz, monkeypatch, user):
+    monkeypatch.chdir(home)
+    generate_city(home / "cities" / "synthetic", side=12)
+    add_demo_cities(home / "cities")
+    section = PAGES["walkthroughs"].split(f"## {user}")[1].split("\n## ")[0]
+    for settings in examples("toml", section):
+        (home / "cities" / "thesis").mkdir()
+        (home / "cities" / "thesis" / "city.toml").write_text(settings, encoding="utf-8")
+    for command in map(shlex.split, re.findall(r"^    ufz (.*)", section, re.MULTILINE)):
+        assert ufz(*command).strip()
+        if command[0] in ("export", "suggest"):
+            assert Path(command[2]).stat().st_size > 100

@@ -12,7 +12,7 @@ from ufz_dagster.cli.downloads import download_extract
 from ufz_dagster.warehouse.files import replacing
 
 _OSM = """\
-# The extract supplies POIs, roads, land cover and labels. A section of its own replaces a layer.
+# The extract supplies POIs, roads, land cover and land use. A section of its own replaces a layer.
 osm = {path}
 """
 _POIS = """\
@@ -37,7 +37,7 @@ _COMMON = """\
 # scale = "arterial"      # main roads only; the default is "street"
 # grid_m = 200            # or a grid; or path = "parcels.gpkg" for your own
 
-# [labels]                # known functions, to train on and to score against
+# [labels]                # known functions, which the model learns from
 # path = "land_use.gpkg"
 # column = "use"
 """
