@@ -1,7 +1,6 @@
-"""Every method on real cities' parcels, the model with no labels, and srai beside them."""
+"""Every method on San Francisco's blocks, the model with no labels, and srai beside them."""
 
 import geopandas as gpd
-import pandas as pd
 from pandas import DataFrame
 
 from benchmarks.cities import ALL, described, folder_of
@@ -14,20 +13,16 @@ from ufz_core.zoning.models.trained import packaged
 from ufz_core.zoning.predictions import Expectations, PlotModel, by_parcel
 
 BLOCKS = "san_francisco_blocks"
-OTHERS = ["aachen", "vancouver", "baltimore", "yuen_long"]
 FIGURES = ["accuracy", "kappa", "macro_f1", "calibration_error"]
 
 
-def table(name: str, city: str = BLOCKS) -> DataFrame:
-    content, stamp = built([city], select=[name]).load(name, city)
+def table(name: str) -> DataFrame:
+    content, stamp = built([BLOCKS], select=[name]).load(name, BLOCKS)
     return as_features(content, stamp.notes) if "features" in stamp.notes else content
 
 
 def methods() -> None:
-    scores = pd.concat(table("scores", city).assign(city=city) for city in [BLOCKS, *OTHERS])
-    print(scores[scores.city == BLOCKS].set_index(["split", "method"])[FIGURES].round(3))
-    spatial = scores[scores.split == "spatial"]
-    print(spatial.pivot(index="method", columns="city", values="kappa").round(3))
+    print(table("scores").set_index(["split", "method"])[FIGURES].round(3))
 
 
 def no_labels() -> None:

@@ -13,8 +13,8 @@ from ufz_core import tables
 from ufz_core.errors import UfzError
 from ufz_core.features.extras import extra_features
 from ufz_core.parcels.plots import make_plots
-from ufz_core.report.colours import USUAL, colours_of
-from ufz_core.settings import ExtraSource
+from ufz_core.report.colours import USUAL, colours_of, scheme_colours
+from ufz_core.settings import ExtraSource, FunctionSettings
 
 SCHEME = """
 [functions]
@@ -46,6 +46,12 @@ def test_labels_in_another_language_rename_the_functions(town, warehouse, ufz):
     ufz("run", "town", "--select", "plot_zones")
     shown = set(warehouse.read("plot_zones", "town").function)
     assert "居住用地" in shown and "residential" not in shown
+
+
+def test_a_function_takes_the_colour_of_what_it_is_made_of():
+    parts = {"Services": "public", "Clinics": "public", "Work": ["commercial", "industrial"]}
+    scheme = {name: FunctionSettings.model_validate(own) for name, own in parts.items()}
+    assert list(scheme_colours(scheme).values()) == [USUAL["public"], None, USUAL["commercial"]]
 
 
 def test_known_names_have_their_usual_colours():

@@ -12,6 +12,7 @@ from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from ufz_core import settings as s
 from ufz_core.errors import UfzError
+from ufz_core.report.colours import scheme_colours
 from ufz_core.sources.paths import dumps_of, is_osm
 
 SLUG = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
@@ -116,8 +117,8 @@ class City(s.Section):
 
     @property
     def colours(self) -> dict[str, str | None]:
-        """The user's own functions in their order, with the colours that are given."""
-        return {name: function.colour for name, function in self.functions.items()}
+        """The user's own functions in their order, with their colours."""
+        return scheme_colours(self.functions)
 
     @property
     def poi_dumps(self) -> dict[str, s.PoiSource]:

@@ -24,6 +24,7 @@ from ufz_core.parcels.delineate import delineate
 from ufz_core.parcels.labels import dominant_labels, label_shares, labelled_ground
 from ufz_core.parcels.own import mend_parcels
 from ufz_core.parcels.plots import make_plots
+from ufz_core.report.colours import scheme_colours
 from ufz_core.sources.account import Layer
 from ufz_core.sources.cover import read_land_cover
 from ufz_core.sources.glossary import list_categories, unknown_categories
@@ -67,6 +68,7 @@ class ZoneMap:
     features: DataFrame  # a row for each plot
     _priors: DataFrame
     _ground: GeoDataFrame
+    _scheme: Scheme
 
     @cached_property
     def embedding(self) -> DataFrame:
@@ -84,7 +86,7 @@ class ZoneMap:
     def plot(self) -> "Figure":
         from ufz_core.report.picture import sketch
 
-        return sketch(self.plot_zones)
+        return sketch(self.plot_zones, colours=scheme_colours(self._scheme))
 
     def save_model(self, file: str | Path) -> None:
         """What the labels taught, for `map_zones(model=file)` or `model` in another `city.toml`."""
@@ -220,4 +222,4 @@ def _mapped(
     functions = as_stored(conform(table, "plot_functions"), notes)
     plot_zones = conform(make_plot_zones(plots, functions.plots, ground), "plot_zones")
     zones = conform(make_zones(parcels, given, functions, plot_zones), "zones")
-    return ZoneMap(plot_zones, zones, plots, boundary, layers, features, priors, ground)
+    return ZoneMap(plot_zones, zones, plots, boundary, layers, features, priors, ground, scheme)

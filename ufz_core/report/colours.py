@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from itertools import cycle
 
 from ufz_core.function_names import usual_function
+from ufz_core.settings import FunctionSettings
 
 # The planners' usual hues, at lightnesses that keep them apart for colour-blind readers.
 USUAL = {
@@ -23,6 +24,15 @@ OTHERS = (
 ).split()
 RAMP = ["#f3efc1", "#a9d3ad", "#55aab4", "#2f6fa3", "#253470"]
 WATER, ROAD, BLANK, INK = "#d3e6f3", "#8b8b8b", "#ebebe8", "#22303c"
+
+
+def scheme_colours(scheme: Mapping[str, FunctionSettings]) -> dict[str, str | None]:
+    """Each own function's given colour, else that of the first default function that it has."""
+    colours = {name: own.colour for name, own in scheme.items()}
+    for name, own in scheme.items():
+        free = [USUAL[part] for part in own.functions if USUAL[part] not in colours.values()]
+        colours[name] = own.colour or next(iter(free), None)
+    return colours
 
 
 def colours_of(
