@@ -142,6 +142,16 @@ def test_the_whole_map_and_its_legend_fit_the_first_page(site, width, paper):
         assert page.locator("#printed").bounding_box()["height"] > 500
 
 
+def test_a_city_with_next_to_no_layers_still_has_its_page(site):
+    lacking = "roads land_cover land_use labels names parcel_pois suggestions".split()
+    site.write(**{name: site.tables[name][:0] for name in lacking})
+    page, zone = site.open(), site.tables["zones"].iloc[0]
+    page.click("#labelling summary")
+    page.wait_for_selector("body.labelling")
+    assert "Too few sites" in page.inner_text("#needed")
+    assert zone.parcel_id in find(page, zone.parcel_id)
+
+
 def test_the_keyboard_pans_zooms_and_chooses(site):
     page, parcels = site.open(), []
     page.focus("#map")

@@ -60,7 +60,7 @@ def map_atlas(sheet: Sheet, tables: Tables, colours: Colours) -> Json:
     changes, dumps = tables["zone_changes"].sort_values("to_dump", kind="stable"), tables["dumps"]
     steps = changes.assign(parcel=ids.get_indexer(changes.parcel_id))
     return atlas | {
-        "layers": list(_layers(tables, areas, colours)),
+        "layers": list(_layers(tables, colours)),
         "totals": tables["area_totals"][["area", "function", "hectares"]].to_numpy().tolist(),
         "dumps": dumps.dump[dumps.pois > 0].tolist(),
         "changes": steps.drop(columns=["parcel_id", "shift"]).to_dict("records"),
@@ -103,13 +103,12 @@ def main_types(owner: np.ndarray, categories: Series, owners: int) -> Series:
 
 
 def _areas(tables: Tables) -> DataFrame:
-    """Each area that holds some of the map, with its mapped land and the function with most."""
-    totals = tables["area_totals"].sort_values("hectares", ascending=False, kind="stable")
-    sums = totals.groupby("area").agg(function=("function", "first"), area_m2=("hectares", "sum"))
-    return tables["areas"].join(sums.assign(area_m2=1e4 * sums.area_m2), on="area", how="inner")
+    """Each area that holds some of the map, with its mapped land."""
+    land = 1e4 * tables["area_totals"].groupby("area").hectares.sum()
+    return tables["areas"].join(land.rename("area_m2"), on="area", how="inner")
 
 
-def _layers(tables: Tables, areas: DataFrame, colours: Colours) -> Iterator[Json]:
+def _layers(tables: Tables, colours: Colours) -> Iterator[Json]:
     plots, zones = tables["plot_zones"], tables["zones"]
     departures, given = tables["reference_departures"], plots.label.notna()
 
@@ -138,10 +137,10 @@ def _layers(tables: Tables, areas: DataFrame, colours: Colours) -> Iterator[Json
             "Departures from the reference", note, "departures", departures.reference, colours, ""
         )
         yield found | {"elsewhere": "agrees, or not compared"}
-    if len(areas):
-        note = "The function with most of each area's land. Choose an area for its totals."
-        found = layer("Totals by area", note, "areas", areas.function, colours, UNKNOWN)
-        yield found | {"elsewhere": "in no area"}
+    if len(tables["area_totals"]):
+        note = "Choose an area for its hectares of each function. The legend is of the whole map."
+        found = layer("Totals by area", note, "plots", plots.function, colours, UNKNOWN)
+        yield found | {"byArea": True}
 
 
 def _banded(shares: Series, limits: list[int]) -> tuple[Series, dict[str, str]]:

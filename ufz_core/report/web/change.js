@@ -27,11 +27,11 @@ const changeLayer = {
 
   // A disc tells both functions, and shows where a parcel is too small to see.
   decorate: (easel) => easel.inPixels((pen) => {
-    Object.assign(pen, { strokeStyle: atlas.inks.ink, lineWidth: 1 });
+    Object.assign(pen, { strokeStyle: "#fff", lineWidth: 1.5 });
     for (const [parcel, { from, to }] of moves) {
       for (const [name, start] of [[from, Math.PI / 2], [to, -Math.PI / 2]]) {
         pen.beginPath();
-        pen.arc(...easel.pixel(shapes.parcels.inside(parcel)), clamp(40 / easel.view.scale, 5, 11), start, start + Math.PI);
+        pen.arc(...easel.pixel(shapes.parcels.inside(parcel)), clamp(40 / easel.view.scale, 6, 12), start, start + Math.PI);
         pen.fillStyle = colours.get(name);
         pen.fill();
         pen.stroke();

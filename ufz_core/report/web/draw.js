@@ -2,7 +2,8 @@
 /** @typedef {{x: number, y: number, scale: number, width: number, height: number}} View
  *  Its middle, the metres that a pixel stands for, and its size in pixels. */
 /** @typedef {{name: string, note: string, on: string, key: [string, string][], codes: number[],
- *  elsewhere?: string, paint?: Function, decorate?: Function, legend?: Function, describe?: Function}} Layer
+ *  elsewhere?: string, byArea?: boolean, paint?: Function, decorate?: Function, legend?: Function,
+ *  lead?: Function, describe?: Function}} Layer
  *  It gives each of the shapes that it is `on` a colour from its `key`, and `elsewhere` names the
  *  land that those leave out. `paint` draws under the bearings, and `decorate` over them. */
 const PAPER = "#fbfbf9";
@@ -120,7 +121,7 @@ function drawMap(easel, layer, marks = []) {
   drawLayer(easel, layer);
   pen.globalAlpha = 1;
   if (!hasBackground) drawBearings(easel);
-  if (layer.on === "areas") easel.stroke(shapes.areas, atlas.inks.ink, 1.5);
+  if (layer.byArea) easel.stroke(shapes.areas, atlas.inks.ink, 2);
   layer.decorate?.(easel);
   for (const mark of marks) mark(easel);
   easel.inPixels(() => drawNames(easel, layer));

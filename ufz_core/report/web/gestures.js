@@ -24,7 +24,7 @@ function grip() {
 /** On a phone the map goes to the top, so that the panel shows under it. */
 function revealPanel() {
   if (matchMedia("(max-width: 760px)").matches) $("frame").scrollIntoView();
-  else if (!state.layer.isForLabelling) $("place").scrollIntoView({ block: "nearest" });
+  else if (!state.layer.isForLabelling) $("place").firstChild.scrollIntoView({ block: "nearest" });
 }
 
 function pick([x, y]) {

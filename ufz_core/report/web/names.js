@@ -63,7 +63,7 @@ function drawNames(easel, layer) {
     const [x, y] = easel.pixel(point);
     return { x, y };
   };
-  if (layer.on === "areas") for (const n of shapes.areas.within(box)) write([shapes.areas.fact("area", n), "area"], at(shapes.areas.inside(n)));
+  if (layer.byArea) for (const n of shapes.areas.within(box)) write([shapes.areas.fact("area", n), "area"], at(shapes.areas.inside(n)));
   for (const n of backdrop.places.within(box)) write(names.places[n], at(backdrop.places.box(n)));
   if (view.scale < LETTERING.street.from) for (const n of backdrop.ways.within(box)) write(names.ways[n], stretchInSight(easel, n));
 }

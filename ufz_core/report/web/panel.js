@@ -29,7 +29,7 @@ on("layer place", () => {
 
 marks.push((easel) => {
   if (!state.place || state.layer.isForLabelling) return;
-  const set = shapes[state.layer.on];
+  const set = state.layer.byArea ? shapes.areas : shapes[state.layer.on];
   if (set === shapes.plots) easel.stroke(shapes.parcels, "#000", 1, [chosenIn(shapes.parcels) ?? []].flat());
   easel.outline(set, chosenIn(set));
   easel.inPixels((pen) => {

@@ -49,4 +49,4 @@ function describeArea() {
   return [element("h3", {}, name), bars(amounts)];
 }
 
-for (const layer of atlas.layers) if (layer.on === "areas") layer.describe = describeArea;
+for (const layer of atlas.layers) if (layer.byArea) layer.describe = describeArea;
