@@ -50,7 +50,7 @@ class Dashboard:
     def materializations(self, asset):
         return self.ask(
             """query($key: AssetKeyInput!) { assetOrError(assetKey: $key) { ... on Asset {
-            assetMaterializations(limit: 1) { partition description metadataEntries { label } }
+            assetMaterializations(limit: 1) { timestamp description metadataEntries { label } }
             } } }""",
             key={"path": [asset]},
         ).get("assetMaterializations", [])

@@ -13,10 +13,12 @@ from dashboard import WHERE, open_dashboard
 from towns import add_settings, replace_setting, stale, wait_for, with_dumps
 
 from ufz_dagster.assets import STEPS, layers, methods
+from ufz_dagster.engine.registry import METHODS
 from ufz_dagster.engine.steps import STUDY
 from ufz_dagster.orchestration import automation, runs
 from ufz_dagster.orchestration.instance import CITY_TAG
 from ufz_dagster.planner import targets
+from ufz_dagster.runner import execute
 
 STATUS = dg.DagsterRunStatus
 
@@ -43,13 +45,14 @@ def test_all_below_a_backfill_is_stale_and_an_old_dump_held_back_warns(town, war
 
 
 def test_a_changed_file_shows_before_any_run_and_no_longer_once_put_back(town, warehouse, ui):
-    good = (town / "bikes.parquet").read_bytes()
+    good, (built,) = (town / "bikes.parquet").read_bytes(), ui.materializations("bikes")
     pd.read_parquet(town / "bikes.parquet")[5:].to_parquet(town / "bikes.parquet")
     ui.tick("city_states")
     assert ui.states() == (stale(town, warehouse), set()) and "scores" in stale(town, warehouse)
     (town / "bikes.parquet").write_bytes(good)
     ui.tick("city_states")
     assert ui.states() == (set(), set()) and not ui.queued()
+    assert ui.materializations("bikes")[0]["timestamp"] == built["timestamp"]
 
 
 def test_a_mistake_is_named_with_its_city_and_remedy(town, ui, ufz):
@@ -107,6 +110,11 @@ def test_any_selection_works_and_a_study_runs_only_when_asked_for(town, warehous
     assert ui.states() == (stale(town, warehouse), set())
 
 
+def test_the_command_line_can_ask_for_studies_among_other_assets(town, warehouse):
+    execute("town", ["sentence_labels", "districts"])
+    assert warehouse.stamp("sentence_labels", "town")
+
+
 def test_the_pages_show_runs_and_the_map_until_the_city_is_removed(town, ui, ufz):
     def listed():
         return ui.ask(
@@ -115,7 +123,7 @@ def test_the_pages_show_runs_and_the_map_until_the_city_is_removed(town, ui, ufz
             it=WHERE | {"pipelineName": "refresh"},
         )["runs"]
 
-    assert listed() == [{"status": "SUCCESS"}]
+    assert {"status": "SUCCESS"} in listed()
     assert ui.materializations("zones")[0]["metadataEntries"][0] == {"label": "figure"}
     ufz("remove", "town", "--yes")
     assert listed() == [] and ui.materializations("zones") == []
@@ -188,3 +196,5 @@ def test_a_failed_method_never_costs_the_map(town, warehouse, ufz, monkeypatch):
     assert "tfidf_embedding: the device is gone" in said and "144 parcels" in said
     assert f"map: {warehouse.path('report', 'town')}" in said
     assert stale(town, warehouse) == {"tfidf_embedding"}
+    papers = {f"{name}_embedding" for name in METHODS if name != "fused"}
+    assert not papers & set(targets(["report"]))

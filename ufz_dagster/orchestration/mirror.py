@@ -112,16 +112,13 @@ def _implies(said: Mapping[str, str], true: Mapping[str, str]) -> bool:
 def _restate(
     instance: dg.DagsterInstance, old: dg.EventLogRecord | None, new: dg.AssetMaterialization
 ) -> None:
-    """Under the run that made it, if one did, so that deleting the run deletes this too."""
-    if not (old and old.run_id):
-        return instance.report_runless_asset_event(new)
-    event = dg.DagsterEvent(
-        dg.DagsterEventType.ASSET_MATERIALIZATION.value,
-        old.event_log_entry.job_name or "",
-        event_specific_data=StepMaterializationData(new),
-        message=new.description or "Up to date.",
-    )
-    return instance.report_dagster_event(event, old.run_id)
+    """With the old one's run and time, since nothing was built now."""
+    if old is None:
+        instance.report_runless_asset_event(new)
+        return
+    entry = old.event_log_entry
+    event = entry.get_dagster_event()._replace(event_specific_data=StepMaterializationData(new))
+    instance.store_event(entry._replace(dagster_event=event))
 
 
 def _pass_checks(instance: dg.DagsterInstance, step: Step, city: str) -> None:
