@@ -73,7 +73,8 @@ def _latest_answers(labels: GeoDataFrame, account: Account) -> GeoDataFrame:
     answers = labels[labels["sample"].isin([RANDOM, HARD])]
     places = answers.geometry.to_wkb()
     labels.loc[places.index[places.isin(places[answers["sample"] == RANDOM])], "sample"] = RANDOM
-    replaced = labels.index.isin(places.index[places.duplicated(keep="last")])
+    dated = places[places.isin(places[answers.answered.notna()])]
+    replaced = labels.index.isin(dated.index[dated.duplicated(keep="last")])
     labels = account.drop(labels, replaced, "answered again later", harmless=True)
     labels = account.drop(labels, labels.label.isna(), "no label", harmless=True)
     return labels.drop(columns="answered")
