@@ -182,3 +182,11 @@ def test_a_warehouse_of_0_1_0_opens_whole_and_carries_on(home, warehouse, ufz):
         "industrial"
     }
     assert int(ufz("sql", "--csv", "SELECT count(*) FROM rule_predictions").split()[-1]) >= 36
+
+
+def test_a_table_that_was_read_before_is_read_afresh_and_whole(town, warehouse):
+    first = warehouse.load("zones", "town")
+    first.content.loc[:, "function"] = "changed"
+    assert "changed" not in set(warehouse.read("zones", "town").function)
+    warehouse.write("zones", "town", first)
+    assert set(warehouse.read("zones", "town").function) == {"changed"}

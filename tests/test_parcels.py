@@ -167,3 +167,11 @@ def test_areas_are_in_true_metres_in_any_crs(crs):
     layers = (layer.to_crs(crs) for layer in (scenes.roads(ACROSS), SQUARE))
     parcels = delineate(*layers, scenes.cover(), settings=ParcelSettings())
     assert parcels.area_m2.tolist() == pytest.approx([495_000] * 2, rel=1e-3)
+
+
+def test_a_countrys_data_is_refused_before_its_outline_is_worked_out():
+    spots = np.random.default_rng(0).uniform([0, 40], [20, 55], (1_000, 2))
+    with pytest.raises(UfzError, match="over the limit of 600 km"):
+        from_points(shapely.points(spots))
+    with pytest.raises(UfzError, match="over the limit of 600 km"):
+        from_roads(shapely.linestrings(np.stack([spots, spots + 0.01], axis=1)))

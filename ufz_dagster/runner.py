@@ -1,6 +1,5 @@
 """Bringing cities up to date from Python and the command line, as runs that the UI shows."""
 
-import logging
 import multiprocessing
 import os
 import sys
@@ -20,6 +19,7 @@ from ufz_core.city import load_city
 from ufz_core.errors import UfzError
 from ufz_dagster.folders import cities_folder, warehouse_folder
 from ufz_dagster.planner import borrowed_tables, plan, targets
+from ufz_dagster.progress import Progress
 from ufz_dagster.warehouse import Warehouse
 from ufz_dagster.warehouse.views import rebuild_views
 
@@ -119,7 +119,7 @@ def _run_city(name: str, *, names: list[str], force: bool, progress: bool) -> Ou
         with turn_of(name, warehouse):
             if chosen := plan(city, warehouse, names, force=force):
                 warehouse.removal_mark(name).unlink(missing_ok=True)
-                with _Progress(name, len(chosen)).shown(progress):
+                with Progress(name, len(chosen)).shown(progress):
                     outcome.built, outcome.errors = execute(name, chosen)
                 outcome.unbuilt = [asset for asset in chosen if asset not in outcome.built]
     except (UfzError, OSError) as error:
@@ -151,28 +151,3 @@ def execute(city: str, names: list[str]) -> tuple[list[str], list[str]]:
         )
         built = [str(event.step_key) for event in result.get_step_success_events()]
         return built, [] if result.success else failures(instance, result.run_id)
-
-
-class _Progress(logging.Handler):
-    def __init__(self, city: str, steps: int) -> None:
-        super().__init__()
-        self.city, self.steps, self.started = city, steps, 0
-
-    def emit(self, record: logging.LogRecord) -> None:
-        is_step = record.name.startswith("ufz_dagster")
-        if is_step:
-            self.started += 1
-        message = record.getMessage() if is_step else f"  {record.getMessage()}"
-        print(f"{self.city} [{self.started}/{self.steps}] {message}", file=sys.stderr)
-
-    @contextmanager
-    def shown(self, wanted: bool) -> Iterator[None]:
-        loggers = [logging.getLogger(name) for name in ("ufz_dagster", "ufz_core") if wanted]
-        for logger in loggers:
-            logger.addHandler(self)
-            logger.setLevel(logging.INFO)
-        try:
-            yield
-        finally:
-            for logger in loggers:
-                logger.removeHandler(self)

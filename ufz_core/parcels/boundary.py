@@ -7,6 +7,7 @@ from numpy import ndarray
 from scipy.spatial import cKDTree
 
 from ufz_core.geometry import METRES_PER_DEGREE, POLYGON, WGS84, parts_of, point_keys
+from ufz_core.parcels.delineate import require_city_extent
 from ufz_core.settings import ParcelSettings, PoiSource, Source
 from ufz_core.sources.account import Account, Layer
 from ufz_core.sources.locate import require_overlap
@@ -40,6 +41,7 @@ def study_area(outline: Source | None, roads: GeoDataFrame) -> GeoDataFrame:
 
 def from_roads(lines: ndarray) -> shapely.Geometry:
     """Where streets are dense, with the parks among them. Roads that trail away are left out."""
+    _require_one_city(lines)
     scale = _metres_per_degree(lines)
     points = shapely.get_coordinates(shapely.segmentize(lines, _CELL_M / 2 / METRES_PER_DEGREE))
     cells = _cells(points * scale)
@@ -57,11 +59,18 @@ def from_roads(lines: ndarray) -> shapely.Geometry:
 
 def from_points(points: ndarray) -> shapely.Geometry:
     """The ground among and around points. Lone points far from the rest are left out."""
+    _require_one_city(points)
     scale = _metres_per_degree(points)
     cells = _cells(shapely.get_coordinates(points) * scale)
     company = cKDTree(cells).query_ball_point(cells, 10 * _REACH_M, return_length=True)
     patch = _patch(cells[company >= _STRAY * np.median(company)], _REACH_M)
     return shapely.transform(_without_strays(patch), lambda xy: xy / scale)
+
+
+def _require_one_city(shapes: ndarray) -> None:
+    """Refuses a country before its outline is worked out. Strays do not count."""
+    low, high = np.quantile(shapely.bounds(shapes)[:, :2], [0.1, 0.9], axis=0)
+    require_city_extent(_frame("most", shapely.box(*low, *high)))
 
 
 def _metres_per_degree(shapes: ndarray) -> ndarray:

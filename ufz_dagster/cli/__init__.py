@@ -1,6 +1,7 @@
 """The `ufz` command. Each command imports what it needs, so that the light ones start at once."""
 
 import csv
+import gc
 import os
 import subprocess
 import sys
@@ -41,6 +42,7 @@ def main() -> None:
     Cities are folders under UFZ_CITIES (./cities); results go to UFZ_WAREHOUSE (./warehouse).
     """
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    gc.set_threshold(100_000)  # by default, a seventh of a short run goes on collecting
 
 
 @main.command()

@@ -1,7 +1,6 @@
 """Steps as Dagster assets."""
 
 import inspect
-import logging
 import warnings
 from typing import Any
 
@@ -16,6 +15,7 @@ from ufz_dagster.orchestration.previews import metadata_of
 from ufz_dagster.orchestration.resources import CITIES, Folders, as_failure
 from ufz_dagster.orchestration.runs import OWN_TAG, PLANNED_TAG, selected_steps
 from ufz_dagster.planner import plan, targets
+from ufz_dagster.progress import STEP_LOG
 from ufz_dagster.warehouse import Warehouse
 from ufz_dagster.warehouse.store import PAGES, REPORT, Stored
 
@@ -49,7 +49,7 @@ def as_asset(step: Step) -> dg.AssetsDefinition:
         if step.group == STUDY and not _asks_for_studies(context.run):
             context.log.info("Skipped. To run a study, use the job `study` or select it by itself.")
             return
-        logging.getLogger(__name__).info(step.name)
+        STEP_LOG.info(step.name)
         with as_failure():
             city = load_city(folders.cities_path / context.partition_key)
             warehouse = Warehouse(folders.warehouse_path)

@@ -1,5 +1,6 @@
 """The folders, and the warehouse as the IO manager of ufz's assets and of users' own."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,7 +17,7 @@ from ufz_dagster.orchestration.mirror import mirror
 from ufz_dagster.orchestration.runs import PLANNED_TAG
 from ufz_dagster.planner import survey
 from ufz_dagster.warehouse import Warehouse
-from ufz_dagster.warehouse.store import Stamp, Stored
+from ufz_dagster.warehouse.store import REPORT, Stamp, Stored
 from ufz_dagster.warehouse.views import rebuild_views
 
 CITIES = dg.DynamicPartitionsDefinition(name=PARTITIONS)
@@ -55,8 +56,10 @@ class WarehouseIOManager(dg.IOManager):
                 else Stored(storable(obj, name), Stamp(context.run_id))
             )
             self.warehouse.write(name, city, stored)
-        path = dg.MetadataValue.path(self.warehouse.path(name, city))
-        context.add_output_metadata({"path": path})
+        path = self.warehouse.path(name, city)
+        context.add_output_metadata({"path": dg.MetadataValue.path(path)})
+        if name == REPORT:
+            logging.getLogger(__name__).info("the map is ready: %s", path)
 
     def load_input(self, context: dg.InputContext) -> Any:
         name = "_".join(context.asset_key.path)

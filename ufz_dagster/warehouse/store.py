@@ -52,13 +52,24 @@ def write_file(path: Path, name: str, stored: Stored) -> None:
 def stamp_of(path: Path) -> Stamp | None:
     """None for what is missing or damaged, and so has to be built."""
     try:
-        status = path.stat()
-        return _remembered(path, status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
+        return _remembered(path, _version(path))
     except OSError:
         return None
 
 
 def load_file(path: Path) -> Stored:
+    """A run's steps share most parents, so the last few are kept. Each caller gets a copy."""
+    table, stamp = _loaded(path, _version(path))
+    return Stored(table.copy(), stamp)
+
+
+def _version(path: Path) -> tuple[int, ...]:
+    status = path.stat()
+    return status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size
+
+
+@lru_cache(maxsize=12)
+def _loaded(path: Path, _version: tuple[int, ...]) -> Stored:
     import geopandas as gpd
     import pandas as pd
     import pyarrow as pa
@@ -74,7 +85,7 @@ def load_file(path: Path) -> Stored:
 
 
 @lru_cache(maxsize=5_000)
-def _remembered(path: Path, *_version: int) -> Stamp | None:
+def _remembered(path: Path, _version: tuple[int, ...]) -> Stamp | None:
     return _verified_stamp(path, path.read_bytes())
 
 
