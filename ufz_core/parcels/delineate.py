@@ -108,8 +108,9 @@ def require_city_extent(frame: GeoDataFrame) -> None:
     degrees = max((east - west) * np.cos(np.radians((south + north) / 2)), north - south)
     if (extent_km := degrees * METRES_PER_DEGREE / 1_000) > limits.EXTENT_KM:
         raise UfzError(
-            f"The study area spans {extent_km:,.0f} km or more, over the limit of {limits.EXTENT_KM} km. "
-            "Give the city a boundary in city.toml, or cut its files to one city."
+            f"The study area spans {extent_km:,.0f} km or more, over the limit of "
+            f"{limits.EXTENT_KM} km. Give the city a boundary in city.toml, or cut its files to "
+            "one city."
         )
 
 
