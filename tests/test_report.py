@@ -15,6 +15,7 @@ from matplotlib.image import imsave
 from pages import FORMULA, MARKUP, colours_on, drawn, find, key_of, picture
 from towns import add_settings, running, wait_for
 
+from ufz_core.city import load_city
 from ufz_core.report.charts import list_figures
 from ufz_core.zoning.totals import area_totals
 from ufz_dagster.assets import STEPS
@@ -267,7 +268,15 @@ def test_users_text_stays_text(town, home, warehouse, ufz, site):
         town / "pois.parquet"
     )
     add_settings(town, f"title = '{MARKUP}'\n")
-    ufz("run", "town")
+    ufz("run", "town", "--select", "report")
+    # The methods' own tables are renamed in place, since training them again takes long.
+    step = STEPS["methods_report"]
+    stored = {name: warehouse.load(name, "town") for name in step.parents.values()}
+    renamed = {column: {"residential": MARKUP} for column in ("label", "predicted")}
+    tables = {name: content.replace(renamed) for name, (content, _) in stored.items()}
+    notes = {name: stamp.notes for name, (_, stamp) in stored.items()}
+    html = step.compute(load_city(town), notes, **tables)
+    warehouse.path(step.name, "town").write_text(html, encoding="utf-8")
 
     for name in ("report", "methods_report"):
         page = site.open(warehouse.path(name, "town").as_uri())
