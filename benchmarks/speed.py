@@ -1,4 +1,4 @@
-"""The whole product, with peak memory, at four sizes and beside its peers."""
+"""The whole product, with peak memory, at several sizes and beside its peers."""
 
 import os
 import re
@@ -17,6 +17,7 @@ from ufz_core.features.survey import Survey
 from ufz_core.parcels.delineate import delineate
 from ufz_core.settings import ParcelSettings
 from ufz_core.synthetic import generate_city
+from ufz_dagster.cli.starter import add_demo_cities
 from ufz_dagster.warehouse import Warehouse
 
 FOLDER = Path(os.environ.get("UFZ_SCRATCH") or tempfile.mkdtemp(prefix="ufz-speed-"))
@@ -70,16 +71,23 @@ def copied(name: str) -> Path:
 
 def tiny() -> None:
     generate_city(FOLDER / "cities" / "tiny", side=12)
-    show("raw files to zones", cold("tiny", "--select", "zones"))
+    show("raw files to the map", cold("tiny", "--select", "report"))
     show("the rest of the default run", ufz("run", "tiny"))
     commands("tiny")
 
 
+def helsinki() -> None:
+    add_demo_cities(FOLDER / "cities")
+    dagster = min(cost(sys.executable, "-c", "import dagster") for _ in range(3))
+    show("to the map, beside import dagster", cold("helsinki", "--select", "report"), dagster)
+    show("the default run, beside import dagster", cold("helsinki"), dagster)
+
+
 def san_francisco() -> None:
     folder, (theirs, their_parcels) = copied(SF), peer("raw_to_zones")
-    first = show("raw files to zones, beside the peers", cold(SF, "--select", "zones"), theirs)
+    first = show("raw files to the map, beside the peers", cold(SF, "--select", "report"), theirs)
     pd.read_parquet(folder / "pois.parquet")[50:].to_parquet(folder / "pois.parquet")
-    show("a new dump to zones, beside the cold run", ufz("run", SF, "--select", "zones"), first)
+    show("a new dump to the map, beside the cold run", ufz("run", SF, "--select", "report"), first)
     show("the rest of the default run", ufz("run", SF))
     commands(SF)
 
@@ -102,8 +110,8 @@ def pois_and_roads() -> None:
     settings.write_text(re.sub(r"\[(bikes|land_cover)\][^\[]*", "", settings.read_text()))
     theirs, found = peer("blocks_to_zones")
     show(
-        f"to zones, beside the peers (kappa {found['kappa']:.2f})",
-        cold(city, "--select", "zones"),
+        f"to the map, beside the peers (kappa {found['kappa']:.2f})",
+        cold(city, "--select", "report"),
         theirs,
     )
     parcels, plots, pois = (WAREHOUSE.read(n, city) for n in ("parcels", "plots", "parcel_pois"))
@@ -123,17 +131,17 @@ def tenfold() -> None:
     """50,000 parcels, 500,000 POIs and 1.6 million buildings, beside a tenth of each."""
     for name, side in {"onefold": 71, "tenfold": 224}.items():
         generate_city(FOLDER / "cities" / name, side=side, buildings_per_block=27)
-    ordinary = show("raw files to zones", cold("onefold", "--select", "zones"))
-    show("ten times the city", cold("tenfold", "--select", "zones"), ordinary)
+    ordinary = show("raw files to the map", cold("onefold", "--select", "report"))
+    show("ten times the city", cold("tenfold", "--select", "report"), ordinary)
 
 
 def tenfold_default() -> None:
-    """The other methods and the report, after `tenfold`."""
+    """The papers' methods and their page, after `tenfold`."""
     ordinary = show("the rest of the default run", ufz("run", "onefold"))
     show("ten times the city", ufz("run", "tenfold"), ordinary)
 
 
 if __name__ == "__main__":
     os.environ.update(UFZ_CITIES=str(FOLDER / "cities"), UFZ_WAREHOUSE=str(WAREHOUSE.root))
-    parts = tiny, san_francisco, pois_and_roads, wuhan, tenfold, tenfold_default
+    parts = tiny, helsinki, san_francisco, pois_and_roads, wuhan, tenfold, tenfold_default
     run_parts(*parts, papers.word2vec, papers.block2vec, papers.rang)

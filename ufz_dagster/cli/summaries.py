@@ -126,6 +126,8 @@ def summarise(outcome: Outcome, warehouse: Warehouse, names: list[str]) -> Itera
     if "zone_changes" in outcome.built and len(changes := warehouse.read("zone_changes", city)):
         latest = changes[changes.to_dump == changes.to_dump.max()]
         yield f"  {len(latest):,} parcels changed function by {latest.to_dump.max()}"
+    if "methods_report" in names:
+        yield f"  methods: {warehouse.path('methods_report', city)}"
     if REPORT in names:
         yield f"  map: {warehouse.path(REPORT, city)}"
 
