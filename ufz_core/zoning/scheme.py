@@ -41,8 +41,9 @@ def poi_functions(pois: DataFrame, scheme: Scheme | None = None) -> Series:
     by_category = {c.casefold(): name for name, own in scheme.items() for c in own.categories}
     found = Series(index=pois.index, dtype="str")
     for level in pois.filter(["category_3", "category_2", "category_1"]).columns:
-        found = found.fillna(pois[level].map(by_category))
-    return found.fillna(pois.activity.map(by_activity)).fillna(default.map(owners(scheme)))
+        found = found.fillna(pois[level].map(by_category).astype("str"))
+    found = found.fillna(pois.activity.map(by_activity).astype("str"))
+    return found.fillna(default.map(owners(scheme)).astype("str"))
 
 
 def owners(scheme: Scheme) -> dict[str, str]:
