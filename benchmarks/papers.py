@@ -21,7 +21,7 @@ from ufz_core.embeddings.block2vec import (
 )
 from ufz_core.embeddings.lstm import Block2vec
 from ufz_core.embeddings.word2vec import parcel_means, train
-from ufz_core.geometry import to_metric
+from ufz_core.projection import to_metric
 from ufz_core.settings import Block2vecSettings, Word2VecSettings
 from ufz_core.zoning.evaluation.scores import confusion, measures
 from ufz_core.zoning.models.classify import cross_predict

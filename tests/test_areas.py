@@ -8,7 +8,7 @@ from test_read_osm import degrees, ring, xml
 
 from ufz_core.city import City
 from ufz_core.errors import UfzError
-from ufz_core.geometry import to_metric
+from ufz_core.projection import to_metric
 from ufz_core.settings import AreaSource, BoundarySource
 from ufz_core.sources.cover import read_land_cover
 from ufz_core.sources.osm import layers

@@ -8,7 +8,7 @@ import shapely
 from sklearn.metrics import accuracy_score, cohen_kappa_score, f1_score
 from towns import add_settings, replace_setting
 
-from ufz_core.geometry import centres_of
+from ufz_core.projection import centres_of
 from ufz_core.zoning.evaluation.folds import FOLDS, TRAIN_ONLY, spatial_cells, spatial_folds
 from ufz_core.zoning.evaluation.scores import confusion, measures
 

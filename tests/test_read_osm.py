@@ -10,7 +10,7 @@ import shapely
 from geopandas import GeoDataFrame
 
 from ufz_core.errors import UfzError
-from ufz_core.geometry import to_metric
+from ufz_core.projection import to_metric
 from ufz_core.settings import BuildingSource, CoverSource, LabelSource, PoiSource, RoadSource
 from ufz_core.sources.account import Account
 from ufz_core.sources.cover import read_land_cover

@@ -7,9 +7,9 @@ from geopandas import GeoDataFrame
 
 from ufz_core.city import load_city
 from ufz_core.errors import UfzError
-from ufz_core.geometry import to_metric
 from ufz_core.parcels.boundary import study_area
 from ufz_core.parcels.delineate import delineate
+from ufz_core.projection import to_metric
 from ufz_core.settings import BikeSource, CoverSource, LabelSource, PoiSource, RoadSource
 from ufz_core.sources.bikes import read_bikes
 from ufz_core.sources.cover import read_land_cover

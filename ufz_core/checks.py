@@ -3,7 +3,8 @@
 import shapely
 from geopandas import GeoDataFrame
 
-from ufz_core.geometry import MAX_LONGITUDE, overlaps
+from ufz_core.geometry import overlaps
+from ufz_core.projection import MAX_LONGITUDE
 
 _TOLERATED_OVERLAP = 0.01  # of all parcels' area: surveyed parcels overlap by slivers
 

@@ -7,7 +7,8 @@ import numpy as np
 from geopandas import GeoDataFrame
 from pandas import Series
 
-from ufz_core.geometry import METRES_PER_DEGREE, coordinates, point_keys
+from ufz_core.geometry import coordinates, point_keys
+from ufz_core.projection import METRES_PER_DEGREE
 
 _LOST_POIS = 0.3  # of all
 _OLDEST_MAY_LACK = 0.5  # of today's POIs: vendors grow, so an old dump may well be smaller

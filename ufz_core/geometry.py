@@ -1,92 +1,18 @@
 """Array-at-a-time geometry that several stages share."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import shapely
-from geopandas import GeoDataFrame, GeoSeries
+from geopandas import GeoDataFrame
 from numpy import ndarray
-from pyproj import CRS, Geod, Transformer
 
-from ufz_core.errors import UfzError
 from ufz_core.threads import on_all_cores
 
-WGS84 = "EPSG:4326"
-METRES_PER_DEGREE = 111_320.0
 POINT, LINE, POLYGON = 0, 1, 2  # dimensions
-MAX_LONGITUDE = 190  # see `unwrapped_longitudes`
-_SCALE_ERROR = 0.003  # UTM has a third of it, and Web Mercator 55% at 50° north
 _CHUNKS = 32
 _MAX_VERTICES = 500
-
-
-def to_metric(frame: GeoDataFrame) -> GeoDataFrame:
-    """The frame in the UTM zone of its middle, unless its CRS is in true metres there already."""
-    if frame.crs is None:
-        raise UfzError("A GeoDataFrame has no CRS. Give it one with set_crs.")
-    middle = frame.total_bounds.reshape(2, 2).mean(axis=0)
-    if frame.crs.is_geographic and np.ptp(frame.total_bounds[::2]) > 180:
-        middle = shapely.total_bounds(unwrapped(frame.geometry.to_numpy())).reshape(2, 2).mean(0)
-    return project(frame, _metric_crs(frame.crs, *middle))
-
-
-@lru_cache
-def _metric_crs(crs: CRS, x: float, y: float) -> CRS:
-    corner = GeoSeries.from_xy([x, x + 1, x], [y, y, y + 1], crs=crs).to_crs(WGS84)
-    if crs.is_projected:
-        lon, lat = corner.x.to_numpy(), corner.y.to_numpy()
-        *_, metres = Geod(ellps="WGS84").inv(lon[[0, 0]], lat[[0, 0]], lon[1:], lat[1:])
-        if np.allclose(metres, 1, atol=_SCALE_ERROR):
-            return crs
-    return _utm_crs(np.floor((corner.x[0] + 180) % 360) - 180, np.floor(corner.y[0]))
-
-
-@lru_cache
-def _utm_crs(lon: float, lat: float) -> CRS:
-    """That of a whole degree's square, since each look-up takes a tenth of a second."""
-    return GeoSeries.from_xy([lon + 0.5], [lat + 0.5], crs=WGS84).estimate_utm_crs()
-
-
-def project(frame: GeoDataFrame, crs: Any) -> GeoDataFrame:
-    """The frame in another CRS. Rounding can make a ring touch itself, which is mended."""
-    if frame.crs == crs:
-        return frame
-    target = CRS.from_user_input(crs)
-    transformer = _transformer(frame.crs, target)
-
-    shapes = shapely.transform(frame.geometry.to_numpy(), transformer.transform, interleaved=False)
-    shapes = unwrapped(shapes) if target.is_geographic else shapes
-    areas = shapely.get_dimensions(shapes) == POLYGON
-    shapes[areas] = _repaired(shapes[areas])
-    return frame.set_geometry(
-        GeoSeries(shapes, frame.index, target, name=frame.geometry.name), crs=target
-    )
-
-
-@lru_cache
-def _transformer(source: CRS, target: CRS) -> Transformer:
-    return Transformer.from_crs(source, target, always_xy=True)
-
-
-def unwrapped_longitudes(longitudes: ndarray) -> ndarray:
-    """Those of a town that crosses 180° run on past it, so that the town stays in one piece."""
-    near = longitudes[(abs(longitudes) > 179) & (abs(longitudes) < 180)]
-    crosses = (near > 0).any() and (near < 0).any()
-    return (
-        np.where(longitudes < MAX_LONGITUDE - 360, longitudes + 360, longitudes)
-        if crosses
-        else longitudes
-    )
-
-
-def unwrapped(shapes: ndarray) -> ndarray:
-    """Shapes in degrees, with `unwrapped_longitudes`."""
-    west, _, east, _ = shapely.total_bounds(shapes) if len(shapes) else np.zeros(4)
-    if not east - west > 358:
-        return shapes
-    return shapely.transform(shapes, lambda xy: np.c_[unwrapped_longitudes(xy[:, 0]), xy[:, 1]])
 
 
 def meets_box(bounds: ndarray, box: ndarray, *, turn: float = 360) -> ndarray:
@@ -95,20 +21,6 @@ def meets_box(bounds: ndarray, box: ndarray, *, turn: float = 360) -> ndarray:
     west, south, east, north = box
     across = [(x1 + shift >= west) & (x0 + shift <= east) for shift in {-turn, 0, turn}]
     return np.any(across, axis=0) & (y1 >= south) & (y0 <= north)
-
-
-def near_extent(
-    layer: GeoDataFrame, area: GeoDataFrame, *, margin_m: float = 2_000
-) -> GeoDataFrame:
-    """The rows of `layer` in or near the box of a metric `area`, in its CRS and with their index.
-
-    Rows farther off are left out first, since no local projection is sound there.
-    """
-    box = shapely.box(*area.total_bounds + margin_m * np.array([-1, -1, 1, 1])).segmentize(5_000)
-    box = project(GeoDataFrame(geometry=[box], crs=area.crs), layer.crs).total_bounds
-    bounds = shapely.bounds(layer.geometry.to_numpy())
-    near = meets_box(bounds, box, turn=360 if layer.crs.is_geographic else 0)
-    return project(layer[near], area.crs)
 
 
 def coordinates(frame: GeoDataFrame) -> ndarray:
@@ -121,11 +33,6 @@ def coordinates(frame: GeoDataFrame) -> ndarray:
 def point_keys(points: ndarray) -> ndarray:
     """Each (x, y) as one complex number, which sorts and hashes far faster than a row."""
     return points @ [1, 1j]
-
-
-def centres_of(parcels: GeoDataFrame) -> ndarray:
-    """Each parcel's centroid, in metres."""
-    return coordinates(to_metric(parcels))
 
 
 def shape_measures(polygons: ndarray) -> dict[str, ndarray]:
@@ -162,7 +69,7 @@ def parts_of(shapes: ndarray, dimension: int) -> tuple[ndarray, ndarray]:
 
 def valid_polygons(shapes: ndarray) -> ndarray:
     """Each shape as a valid (multi)polygon, or None. Lines and points left by a repair go."""
-    shapes = _repaired(shapes)
+    shapes = repaired(shapes)
     other = np.flatnonzero(~np.isin(shapely.get_type_id(shapes), (3, 6)))
     parts, owner = parts_of(shapes[other], POLYGON)
     shapes[other] = union_by(parts, owner, len(other))
@@ -170,7 +77,8 @@ def valid_polygons(shapes: ndarray) -> ndarray:
     return shapes
 
 
-def _repaired(shapes: ndarray) -> ndarray:
+def repaired(shapes: ndarray) -> ndarray:
+    """Each polygon as a valid one, which may be empty."""
     shapes = np.array(shapes, dtype=object)
     broken = ~in_threads(shapely.is_valid, shapes)
     shapes[broken] = shapely.make_valid(shapes[broken], method="structure", keep_collapsed=False)

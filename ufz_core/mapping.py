@@ -17,13 +17,14 @@ from ufz_core.errors import NoData, UfzError
 from ufz_core.features.built import place_buildings
 from ufz_core.features.describe import Layers, describe, standardised
 from ufz_core.features.places import type_features
-from ufz_core.geometry import POINT, project
+from ufz_core.geometry import POINT
 from ufz_core.parcels.boundary import study_area
 from ufz_core.parcels.contents import assign_pois
 from ufz_core.parcels.delineate import delineate
 from ufz_core.parcels.labels import dominant_labels, label_shares, labelled_ground
 from ufz_core.parcels.own import mend_parcels
 from ufz_core.parcels.plots import make_plots
+from ufz_core.projection import project
 from ufz_core.report.colours import scheme_colours
 from ufz_core.sources.account import Layer
 from ufz_core.sources.cover import read_land_cover

@@ -14,7 +14,7 @@ from numpy.random import Generator
 from pandas import DataFrame
 from scipy.ndimage import gaussian_filter
 
-from ufz_core.geometry import WGS84
+from ufz_core.projection import WGS84
 
 _CRS, _ORIGIN = "EPSG:32626", np.array([400_000.0, 3_600_000.0])
 _FUNCTIONS = DataFrame(

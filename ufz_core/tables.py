@@ -7,7 +7,7 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame
 
 from ufz_core.errors import UfzError
-from ufz_core.geometry import WGS84, project
+from ufz_core.projection import WGS84, project
 
 Columns = dict[str, pa.DataType]
 TEXT, INT, FLOAT, BOOL = pa.large_string(), pa.int64(), pa.float64(), pa.bool_()

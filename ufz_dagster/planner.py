@@ -1,37 +1,14 @@
-"""The refresh planner: which of a city's assets are stale, and what stands in a run's way."""
+"""The refresh planner: which of a city's assets are stale, and what a run has to build."""
 
 import difflib
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from pathlib import Path
 
-from ufz_core.city import City, load_city
+from ufz_core.city import City
 from ufz_core.errors import UfzError
-from ufz_core.sources.paths import stray_dumps
 from ufz_dagster.assets import STEPS
-from ufz_dagster.engine.steps import EMPTY_BECAUSE, STUDY
+from ufz_dagster.engine.steps import STUDY
 from ufz_dagster.warehouse import Warehouse
 from ufz_dagster.warehouse.archive import History
-
-
-@dataclass(frozen=True)
-class Survey:
-    """A city's state. The command line, the sensors and the UI all tell this one."""
-
-    name: str
-    city: City | None = None  # None where it has a fault
-    stale: list[str] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)
-    fault: str | None = None
-
-
-def survey(folder: Path, warehouse: Warehouse) -> Survey:
-    try:
-        city = load_city(folder)
-        stale = plan(city, warehouse, targets())
-        return Survey(city.name, city, stale, dumps_left_out(city, warehouse))
-    except (UfzError, OSError) as error:
-        return Survey(folder.name, fault=str(error))
 
 
 def plan(city: City, warehouse: Warehouse, names: list[str], *, force: bool = False) -> list[str]:
@@ -40,17 +17,6 @@ def plan(city: City, warehouse: Warehouse, names: list[str], *, force: bool = Fa
         History(warehouse, city).require_whole(forget_missing=force)
     stale = stale_assets(city, warehouse, names)
     return names if force else stale
-
-
-def dumps_left_out(city: City, warehouse: Warehouse) -> list[str]:
-    """Why some dumps are not in the history."""
-    reasons = []
-    if city.pois:
-        advice = f"is left out. To make it a dump, name it like {city.pois.path}."
-        reasons += [f"{file} {advice}" for file in stray_dumps(city.pois.path)]
-    if (stamp := warehouse.stamp("dumps", city.name)) and EMPTY_BECAUSE not in stamp.notes:
-        reasons += list(warehouse.read("dumps", city.name).held_back.dropna())
-    return reasons
 
 
 def targets(select: Iterable[str] = (), *, study: bool = False) -> list[str]:
@@ -65,7 +31,7 @@ def targets(select: Iterable[str] = (), *, study: bool = False) -> list[str]:
     return [name for name in STEPS if name in wanted]
 
 
-def borrowed_tables(names: list[str]) -> list[str]:
+def borrowed_tables(names: Iterable[str]) -> list[str]:
     """The tables that these assets read from the cities under `learn_from`."""
     return [table for name in names for table in STEPS[name].learns_from]
 

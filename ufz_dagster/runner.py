@@ -1,5 +1,6 @@
 """Bringing cities up to date from Python and the command line, as runs that the UI shows."""
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -20,6 +21,7 @@ from ufz_core.errors import UfzError
 from ufz_dagster.folders import cities_folder, warehouse_folder
 from ufz_dagster.planner import borrowed_tables, plan, targets
 from ufz_dagster.progress import Progress
+from ufz_dagster.surveys import survey
 from ufz_dagster.warehouse import Warehouse
 from ufz_dagster.warehouse.views import rebuild_views
 
@@ -62,8 +64,7 @@ def run_cities(
     workers = min(len(busy), joblib.cpu_count())
     if workers > 1:
         cores = 2 * joblib.cpu_count() // workers  # twice its share, for when others finish early
-        with ThreadPoolExecutor(workers) as pool:
-            finished = list(pool.map(partial(_in_own_process, run, cores), busy))
+        finished = _side_by_side(run, busy, workers, cores)
     else:
         finished = list(map(run, busy))
     if not busy and warehouse.root.exists():
@@ -97,17 +98,34 @@ def _is_stale(city: str, warehouse: Warehouse, names: list[str]) -> bool:
         return True  # the run reports it
 
 
-def _in_own_process(run: Callable[[str], Outcome], cores: int, city: str) -> Outcome:
-    """In a process of its own, so that one that runs out of memory takes no other with it."""
-    context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(1, context, _use_cores, (cores,), max_tasks_per_child=1) as pool:
+def _side_by_side(
+    run: Callable[[str], Outcome], cities: list[str], workers: int, cores: int
+) -> list[Outcome]:
+    """Each worker is its own pool, so that one that runs out of memory takes no other with it."""
+    context, settings = multiprocessing.get_context("spawn"), (cores, gc.get_threshold()[0])
+    start = partial(ProcessPoolExecutor, 1, context, _prepare_worker, settings)
+    idle = [start() for _ in range(workers)]
+
+    def run_on_worker(city: str) -> Outcome:
+        worker = idle.pop()
         try:
-            return pool.submit(run, city).result()
+            return worker.submit(run, city).result()
         except BrokenExecutor:
+            worker = start()
             return Outcome(city, errors=["its process was killed; the next run carries on"])
+        finally:
+            idle.append(worker)
+
+    try:
+        with ThreadPoolExecutor(workers) as pool:
+            return list(pool.map(run_on_worker, cities))
+    finally:
+        for worker in idle:
+            worker.shutdown()
 
 
-def _use_cores(cores: int) -> None:
+def _prepare_worker(cores: int, threshold: int) -> None:
+    gc.set_threshold(threshold)
     for variable in ("LOKY_MAX_CPU_COUNT", "OMP_NUM_THREADS"):
         os.environ.setdefault(variable, str(cores))
 
@@ -122,6 +140,7 @@ def _run_city(name: str, *, names: list[str], force: bool, progress: bool) -> Ou
                 with Progress(name, len(chosen)).shown(progress):
                     outcome.built, outcome.errors = execute(name, chosen)
                 outcome.unbuilt = [asset for asset in chosen if asset not in outcome.built]
+                survey(cities_folder() / name, warehouse)  # now, while its tables are at hand
     except (UfzError, OSError) as error:
         outcome.errors.append(str(error))
     except KeyboardInterrupt:
@@ -137,13 +156,19 @@ def execute(city: str, names: list[str]) -> tuple[list[str], list[str]]:
     import dagster as dg
 
     from ufz_dagster.definitions import refresh_job, study_job
+    from ufz_dagster.orchestration.connections import kept_open
     from ufz_dagster.orchestration.instance import CITY_TAG, open_instance
     from ufz_dagster.orchestration.runs import PLANNED_TAG, failures, obeying_terminate
 
     job = refresh_job if set(names) <= set(targets()) else study_job
     keys, mark = [dg.AssetKey(name) for name in names], {PLANNED_TAG: uuid.uuid4().hex[:8]}
     tags = {CITY_TAG: city} | mark | _LISTED_IN_UI
-    with open_instance() as instance, obeying_terminate(instance, mark), warnings.catch_warnings():
+    with (
+        open_instance() as instance,
+        kept_open(instance),
+        obeying_terminate(instance, mark),
+        warnings.catch_warnings(),
+    ):
         warnings.simplefilter("ignore", dg.BetaWarning)
         # Unlike `execute_in_process`, this keeps no step's output in memory.
         result = dg.execute_job(

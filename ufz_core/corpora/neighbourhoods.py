@@ -10,8 +10,8 @@ from scipy.spatial import cKDTree
 from ufz_core.corpora.paths import shortest_path
 from ufz_core.corpora.within import Placed
 from ufz_core.corpora.words import sentences
-from ufz_core.geometry import near_extent
 from ufz_core.parcels.contents import parcel_of
+from ufz_core.projection import near_extent
 from ufz_core.settings import MultiPatternSettings, Route
 from ufz_core.sources.roads import BARRIERS
 

@@ -12,7 +12,8 @@ from scipy.spatial import cKDTree
 
 from ufz_core.corpora.words import as_cells
 from ufz_core.errors import NoData
-from ufz_core.geometry import coordinates, near_extent, project, to_metric
+from ufz_core.geometry import coordinates
+from ufz_core.projection import near_extent, project, to_metric
 from ufz_core.sources.bikes.cells import CELL_M, is_cell
 from ufz_core.tables import Noted
 from ufz_core.vectors import as_embedding

@@ -10,7 +10,7 @@ from ufz_core.sources import columns, values
 from ufz_core.sources.account import Account
 from ufz_core.sources.reader import read_source
 from ufz_core.tables import Noted
-from ufz_core.threads import one_thread
+from ufz_core.threads import one_sklearn_thread
 
 INFLUENCE_M = (100, 300)
 _PERPLEXITY = 6.5
@@ -41,7 +41,7 @@ def influence_distances(pois: DataFrame, given: Source | None, *, level: int = 2
     return DataFrame({"word": counts.index, "distance_m": near + (far - near) * scaled.to_numpy()})
 
 
-@one_thread
+@one_sklearn_thread
 def map_types(
     pois: DataFrame, vectors: DataFrame, *, level: int, iterations: int, seed: int
 ) -> DataFrame:

@@ -7,7 +7,8 @@ from pandas import DataFrame, Index
 
 from ufz_core.corpora.paths import shortest_path
 from ufz_core.corpora.words import sentences, words_of
-from ufz_core.geometry import coordinates, to_metric
+from ufz_core.geometry import coordinates
+from ufz_core.projection import to_metric
 from ufz_core.settings import Route
 
 

@@ -9,7 +9,8 @@ from numpy import ndarray
 from pandas import DataFrame
 from scipy.sparse import csr_array
 
-from ufz_core.geometry import in_threads, to_metric
+from ufz_core.geometry import in_threads
+from ufz_core.projection import to_metric
 
 _EXACT_OBJECTS = 2_000  # exact betweenness is quadratic in a parcel's objects
 _PIVOTS = 64

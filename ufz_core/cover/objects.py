@@ -9,16 +9,15 @@ from numpy import ndarray
 from ufz_core.geometry import (
     POLYGON,
     in_threads,
-    near_extent,
     overlay,
     parts_of,
     shape_measures,
     subdivide,
     subtract,
-    to_metric,
     uncovered,
     union_by,
 )
+from ufz_core.projection import near_extent, to_metric
 
 # Where polygons overlap, the earlier class lies on top.
 COVERS = ["building", "water", "trees", "grass", "bare", "impervious"]

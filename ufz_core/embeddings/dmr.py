@@ -5,7 +5,7 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame, crosstab
 
 from ufz_core.embeddings.lda import fit_topics
-from ufz_core.geometry import project, to_metric
+from ufz_core.projection import project, to_metric
 from ufz_core.settings import DmrSettings
 from ufz_core.tables import Noted
 from ufz_core.vectors import as_embedding

@@ -6,7 +6,8 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame
 
 from ufz_core.cover.objects import COVERS
-from ufz_core.geometry import shape_measures, to_metric
+from ufz_core.geometry import shape_measures
+from ufz_core.projection import to_metric
 from ufz_core.tables import Noted
 from ufz_core.vectors import named
 

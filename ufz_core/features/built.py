@@ -9,8 +9,9 @@ from scipy.spatial import cKDTree
 
 from ufz_core.features.catalogue import CORNERS, ELONGATIONS, SIGMAS_M, SIZES_M2, WIDTHS_M
 from ufz_core.features.survey import FAR_M, Columns, Survey, band_of, named, one_hot, tally
-from ufz_core.geometry import in_threads, near_extent, shape_measures, to_metric
+from ufz_core.geometry import in_threads, shape_measures
 from ufz_core.parcels.contents import parcel_of
+from ufz_core.projection import near_extent, to_metric
 from ufz_core.uses import FUNCTIONS
 
 _BUILT_AS = {
@@ -30,12 +31,13 @@ _WALL_STEP_M = 20
 def place_buildings(parcels: GeoDataFrame, land_cover: GeoDataFrame) -> GeoDataFrame:
     """Each building, whole, with its measures and the parcel that holds its centre, if any."""
     parcels = to_metric(parcels)
-    buildings = near_extent(land_cover[land_cover.cover == "building"], parcels, margin_m=0)
+    footprints = land_cover[land_cover.cover == "building"].reset_index(drop=True)
+    buildings = near_extent(footprints, parcels, margin_m=0)
     buildings = buildings[buildings.area >= _LEAST_M2]
     shapes = buildings.geometry.to_numpy()
     parcel = parcel_of(shapely.centroid(shapes), parcels, may_snap=False)
     function = {kind: name for name, kinds in _BUILT_AS.items() for kind in kinds.split()}
-    return buildings.assign(
+    return footprints.loc[buildings.index].assign(
         parcel_id=parcels.parcel_id.array.take(parcel, allow_fill=True),
         built_as=buildings.kind.map(function),
         **shape_measures(shapes),

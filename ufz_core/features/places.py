@@ -9,7 +9,7 @@ from ufz_core.corpora.words import words_of
 from ufz_core.features.built import Buildings
 from ufz_core.features.catalogue import ACTIVITIES, DAY_PARTS, GROUNDS, HULLS_M2, SIGMAS_M, TENANTS
 from ufz_core.features.survey import Columns, Survey, band_of, named, one_hot, tally
-from ufz_core.geometry import METRES_PER_DEGREE, WGS84, project
+from ufz_core.projection import METRES_PER_DEGREE, WGS84, project
 from ufz_core.vectors import as_matrix
 
 _DOORSTEP_M = 8  # a POI this near a building is in it

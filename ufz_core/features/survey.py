@@ -13,8 +13,9 @@ from scipy.sparse import csr_array
 from scipy.spatial import cKDTree
 
 from ufz_core.features.catalogue import SIGMAS_M
-from ufz_core.geometry import middles, near_extent, to_metric
+from ufz_core.geometry import middles
 from ufz_core.parcels.contents import parcel_of
+from ufz_core.projection import near_extent, project, to_metric
 
 Columns = dict[str, ndarray]  # by feature key
 FAR_M = 2_000.0  # any greater distance counts as this
@@ -29,7 +30,7 @@ class Survey:
         self, parcels: GeoDataFrame, plots: GeoDataFrame, points: GeoDataFrame | None = None
     ) -> None:
         self.parcels = to_metric(parcels)
-        plots = plots.to_crs(self.parcels.crs)
+        plots = project(plots, self.parcels.crs)
         self.plots, self.plot_area = middles(plots.geometry.to_numpy()), plots.area.to_numpy()
         self.plot_parcel = Index(parcels.parcel_id).get_indexer(plots.parcel_id)
         self.points, self.parcel = self.plots, self.plot_parcel

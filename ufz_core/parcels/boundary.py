@@ -6,8 +6,9 @@ from geopandas import GeoDataFrame
 from numpy import ndarray
 from scipy.spatial import cKDTree
 
-from ufz_core.geometry import METRES_PER_DEGREE, POLYGON, WGS84, parts_of, point_keys
+from ufz_core.geometry import POLYGON, parts_of, point_keys
 from ufz_core.parcels.delineate import require_city_extent
+from ufz_core.projection import METRES_PER_DEGREE, WGS84
 from ufz_core.settings import ParcelSettings, PoiSource, Source
 from ufz_core.sources.account import Account, Layer
 from ufz_core.sources.locate import require_overlap

@@ -8,7 +8,8 @@ from pyproj import CRS
 
 from ufz_core.activities import Additions, activities_of
 from ufz_core.errors import UfzError
-from ufz_core.geometry import holder_of, near_extent, project, to_metric
+from ufz_core.geometry import holder_of
+from ufz_core.projection import near_extent, project, to_metric
 
 _ROAD_SPACE_M = 100  # a dual carriageway at the arterial scale is about this wide
 

@@ -10,19 +10,9 @@ from numpy import ndarray
 
 from ufz_core import limits
 from ufz_core.errors import UfzError
-from ufz_core.geometry import (
-    LINE,
-    METRES_PER_DEGREE,
-    POLYGON,
-    in_threads,
-    near_extent,
-    overlay,
-    parts_of,
-    subtract,
-    to_metric,
-    union_by,
-)
+from ufz_core.geometry import LINE, POLYGON, in_threads, overlay, parts_of, subtract, union_by
 from ufz_core.parcels.network import close_gaps, enclose, is_underpass, lying_on, railway_land
+from ufz_core.projection import METRES_PER_DEGREE, near_extent, to_metric
 from ufz_core.settings import ParcelSettings
 
 

@@ -7,18 +7,9 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame, Index
 from scipy.spatial import cKDTree
 
-from ufz_core.geometry import (
-    POINT,
-    coordinates,
-    near_extent,
-    overlay,
-    project,
-    subtract,
-    to_metric,
-    uncovered,
-    union_by,
-)
+from ufz_core.geometry import POINT, coordinates, overlay, subtract, uncovered, union_by
 from ufz_core.parcels.contents import inside, parcel_of
+from ufz_core.projection import near_extent, project, to_metric
 from ufz_core.tables import HARD, RANDOM, Noted
 from ufz_core.uses import AMENITY
 

@@ -6,8 +6,9 @@ from geopandas import GeoDataFrame
 from pandas import Series
 
 from ufz_core.errors import UfzError
-from ufz_core.geometry import in_threads, overlaps, to_metric, union_by, valid_polygons
+from ufz_core.geometry import in_threads, overlaps, union_by, valid_polygons
 from ufz_core.parcels.delineate import identify, require_city_extent
+from ufz_core.projection import to_metric
 from ufz_core.sources.account import Account, Layer
 
 _TWO_LAYERS = 0.2  # of the land: more overlap than surveys and condominiums explain

@@ -11,19 +11,11 @@ from geopandas import GeoDataFrame
 from numpy import ndarray
 from pandas import DataFrame
 
-from ufz_core.geometry import (
-    POLYGON,
-    holder_of,
-    in_threads,
-    near_extent,
-    parts_of,
-    to_metric,
-    union_by,
-    valid_polygons,
-)
+from ufz_core.geometry import POLYGON, holder_of, in_threads, parts_of, union_by, valid_polygons
 from ufz_core.parcels.network import railway_land
 from ufz_core.parcels.seeds import Seeds, sow
 from ufz_core.parcels.slivers import absorb, is_sliver
+from ufz_core.projection import near_extent, to_metric
 
 ORDINARY_BLOCK_M2 = 60_000
 _LEAST_USE_M2, _LEAST_COVER_M2 = 600, 5_000  # smaller polygons cut nothing

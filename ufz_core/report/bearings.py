@@ -7,7 +7,8 @@ import shapely
 from geopandas import GeoDataFrame
 from numpy import ndarray
 
-from ufz_core.geometry import LINE, POLYGON, near_extent, parts_of
+from ufz_core.geometry import LINE, POLYGON, parts_of
+from ufz_core.projection import near_extent
 
 _MAIN_ROADS = ["motorway", "trunk", "primary"]
 _MARGIN = 0.15  # of the map's size

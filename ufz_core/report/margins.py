@@ -12,7 +12,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, ScaledTranslation, blended_transform_factory
 from pyproj import CRS
 
-from ufz_core.geometry import WGS84
+from ufz_core.projection import WGS84
 from ufz_core.report.colours import INK
 
 SCALE_INCHES = 0.32  # the strip below the map

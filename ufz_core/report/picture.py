@@ -14,7 +14,8 @@ from numpy import ndarray
 from pandas import Series
 
 from ufz_core.errors import UfzError
-from ufz_core.geometry import LINE, POINT, POLYGON, parts_of, to_metric
+from ufz_core.geometry import LINE, POINT, POLYGON, parts_of
+from ufz_core.projection import to_metric
 from ufz_core.report import margins
 from ufz_core.report.bearings import Bearings
 from ufz_core.report.colours import BLANK, ROAD, WATER, colours_of

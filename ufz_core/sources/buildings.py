@@ -6,7 +6,7 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame, Series
 
 from ufz_core.errors import UfzError
-from ufz_core.geometry import near_extent, to_metric
+from ufz_core.projection import near_extent, to_metric
 from ufz_core.settings import BuildingSource
 from ufz_core.sources import values
 from ufz_core.sources.account import Account, Layer

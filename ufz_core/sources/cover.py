@@ -9,7 +9,8 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame, Series
 
 from ufz_core.errors import UfzError
-from ufz_core.geometry import WGS84, valid_polygons
+from ufz_core.geometry import valid_polygons
+from ufz_core.projection import WGS84
 from ufz_core.settings import BuildingSource, CoverClass, CoverSource
 from ufz_core.sources import columns, values
 from ufz_core.sources.account import Account, Layer

@@ -10,14 +10,8 @@ from pandas import DataFrame
 from pyproj import CRS, Transformer
 
 from ufz_core.errors import UfzError
-from ufz_core.geometry import (
-    MAX_LONGITUDE,
-    WGS84,
-    in_threads,
-    meets_box,
-    unwrapped,
-    unwrapped_longitudes,
-)
+from ufz_core.geometry import in_threads, meets_box
+from ufz_core.projection import MAX_LONGITUDE, WGS84, unwrapped, unwrapped_longitudes
 from ufz_core.settings import Source
 from ufz_core.sources.account import Layer
 from ufz_core.sources.datums import TO_WGS84

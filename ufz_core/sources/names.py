@@ -8,7 +8,8 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame
 
 from ufz_core.errors import NoData
-from ufz_core.geometry import LINE, WGS84
+from ufz_core.geometry import LINE
+from ufz_core.projection import WGS84
 from ufz_core.settings import PoiSource, RoadSource
 from ufz_core.sources import columns, values
 from ufz_core.sources.account import Account

@@ -10,7 +10,7 @@ from numpy import ndarray
 from pandas import Series
 
 from ufz_core.errors import UfzError
-from ufz_core.geometry import WGS84
+from ufz_core.projection import WGS84
 from ufz_core.settings import Source
 from ufz_core.sources import columns, values
 from ufz_core.sources.reader import Raw

@@ -7,7 +7,7 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame, Series
 
 from ufz_core.errors import NoData
-from ufz_core.geometry import WGS84
+from ufz_core.projection import WGS84
 from ufz_core.settings import PoiSource
 from ufz_core.sources import columns, values
 from ufz_core.sources.account import Account, Layer

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from ufz_core.geometry import WGS84
+from ufz_core.projection import WGS84
 from ufz_core.settings import Section
 from ufz_core.sources import columns
 from ufz_core.sources.osm.tags import COLUMNS

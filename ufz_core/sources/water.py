@@ -5,7 +5,7 @@ import shapely
 from geopandas import GeoDataFrame, GeoSeries
 from numpy import ndarray
 
-from ufz_core.geometry import near_extent, to_metric
+from ufz_core.projection import near_extent, to_metric
 
 _AFLOAT = ["houseboat", "floating_home", "boathouse", "boat", "ship", "stilt_house"]
 _STEP_M = 25

@@ -10,14 +10,14 @@ from pandas import DataFrame, Series
 
 from ufz_core.errors import NoData
 from ufz_core.tables import Noted
-from ufz_core.threads import on_all_cores, one_thread
+from ufz_core.threads import on_all_cores, one_sklearn_thread
 from ufz_core.vectors import as_matrix, standardise
 
 Metric = Literal["cosine", "euclidean", "standardised"]
 _SWEEP_SAMPLE = 3_000  # the silhouette is quadratic in parcels
 
 
-@one_thread
+@one_sklearn_thread
 def cluster(
     embedding: DataFrame,
     *,
@@ -40,7 +40,7 @@ def cluster(
 
     distances = pairwise_distances(sample, metric=metric if metric == "cosine" else "euclidean")
 
-    @one_thread
+    @one_sklearn_thread
     def trial(count: int) -> tuple[ndarray, float]:
         centres, members = _started(sample, count, seed)
         return centres, float(silhouette_score(distances, members, metric="precomputed"))
@@ -58,7 +58,7 @@ def cluster(
     return Noted(table, notes)
 
 
-@one_thread
+@one_sklearn_thread
 def cuts(
     embedding: DataFrame, *, ks: Iterable[int], metric: Metric = "cosine", seed: int = 0
 ) -> DataFrame:

@@ -14,11 +14,10 @@ from ufz_core.geometry import (
     in_threads,
     middles,
     parts_of,
-    project,
-    to_metric,
     union_by,
 )
 from ufz_core.parcels.slivers import absorb, is_sliver
+from ufz_core.projection import project, to_metric
 from ufz_core.tables import RANDOM, Noted
 from ufz_core.uses import FUNCTION_OF_USE, UNKNOWN
 from ufz_core.zoning.evidence import has_evidence, reasons

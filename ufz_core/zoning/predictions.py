@@ -17,8 +17,9 @@ from ufz_core import tables
 from ufz_core.features.describe import standardised
 from ufz_core.features.extras import ranked
 from ufz_core.features.survey import tally
-from ufz_core.geometry import holder_of, middles, project, to_metric
+from ufz_core.geometry import holder_of, middles
 from ufz_core.parcels.slivers import is_sliver
+from ufz_core.projection import project, to_metric
 from ufz_core.tables import Noted
 from ufz_core.vectors import as_features, require_ids
 from ufz_core.zoning.evaluation.folds import spatial_folds

@@ -11,7 +11,8 @@ from scipy.spatial import cKDTree
 
 from ufz_core.errors import UfzError
 from ufz_core.function_names import respelled, usual_function
-from ufz_core.geometry import coordinates, middles, project, to_metric
+from ufz_core.geometry import coordinates, middles
+from ufz_core.projection import project, to_metric
 from ufz_core.settings import FunctionSettings
 from ufz_core.uses import FUNCTIONS
 

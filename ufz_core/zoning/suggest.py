@@ -7,7 +7,8 @@ from pandas import DataFrame, Index
 
 from ufz_core.errors import NoData
 from ufz_core.features.describe import standardised
-from ufz_core.geometry import to_metric, union_by
+from ufz_core.geometry import union_by
+from ufz_core.projection import to_metric
 from ufz_core.tables import HARD, RANDOM
 from ufz_core.threads import one_thread
 from ufz_core.uses import UNKNOWN

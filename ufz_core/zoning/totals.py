@@ -4,7 +4,8 @@ import shapely
 from geopandas import GeoDataFrame
 from pandas import DataFrame
 
-from ufz_core.geometry import overlay, project, to_metric
+from ufz_core.geometry import overlay
+from ufz_core.projection import project, to_metric
 
 _SLIVER_HA = 1e-4
 

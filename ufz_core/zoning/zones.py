@@ -9,7 +9,8 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame, Series
 from scipy.special import entr
 
-from ufz_core.geometry import POLYGON, holder_of, in_threads, parts_of, to_metric
+from ufz_core.geometry import POLYGON, holder_of, in_threads, parts_of
+from ufz_core.projection import to_metric
 from ufz_core.threads import on_all_cores
 from ufz_core.uses import FUNCTIONS, UNKNOWN
 from ufz_core.zoning.plot_zones import LABEL, most_land

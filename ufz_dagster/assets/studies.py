@@ -7,7 +7,7 @@ from pandas import DataFrame
 
 from ufz_core.city import City
 from ufz_core.embeddings.baselines import baselines_of
-from ufz_core.geometry import centres_of
+from ufz_core.projection import centres_of
 from ufz_core.vectors import Features
 from ufz_core.zoning.evaluation import study
 from ufz_core.zoning.evaluation.folds import outside_buffer

@@ -1,5 +1,6 @@
 """The `ufz` command. Each command imports what it needs, so that the light ones start at once."""
 
+import atexit
 import csv
 import gc
 import os
@@ -43,6 +44,7 @@ def main() -> None:
     """
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     gc.set_threshold(100_000)  # by default, a seventh of a short run goes on collecting
+    atexit.register(gc.freeze)  # and another second on its way out
 
 
 @main.command()

@@ -15,7 +15,7 @@ from ufz_core.export import GIS, labelling_form, write_table
 from ufz_core.export.geotiff import write_geotiff
 from ufz_core.export.layers import areas_with_totals, on_shapes, with_share_columns
 from ufz_core.export.vector import write_geopackage
-from ufz_core.geometry import to_metric
+from ufz_core.projection import to_metric
 from ufz_core.report.theme import require_column
 from ufz_core.tables import columns_of
 from ufz_dagster.engine.steps import EMPTY_BECAUSE

@@ -10,8 +10,8 @@ from ufz_dagster.folders import cities_folder
 from ufz_dagster.orchestration.instance import open_instance
 from ufz_dagster.orchestration.mirror import forget
 from ufz_dagster.orchestration.runs import failures, runs_of, was_cancelled
-from ufz_dagster.planner import survey
 from ufz_dagster.runner import turn_of
+from ufz_dagster.surveys import survey
 from ufz_dagster.warehouse import Warehouse
 from ufz_dagster.warehouse.views import rebuild_views
 
@@ -56,9 +56,8 @@ def _city_lines(
         state = "failed" if errors and not was_cancelled(last) else state
     yield f"{name}: {state}"
     if newest := found.city.dump:
-        in_use = stamp.notes.get("dump") if (stamp := warehouse.stamp("pois", name)) else None
-        waiting = "" if in_use == newest else f" ({newest} is waiting)"
-        yield f"  dump: {in_use or 'none yet'}{waiting}"
+        waiting = "" if found.dump == newest else f" ({newest} is waiting)"
+        yield f"  dump: {found.dump or 'none yet'}{waiting}"
     if stale:
         more = f" and {len(stale) - _LISTED} more" if len(stale) > _LISTED else ""
         yield f"  stale: {', '.join(stale[:_LISTED])}{more}"

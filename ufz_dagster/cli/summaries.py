@@ -14,8 +14,8 @@ from ufz_core.zoning.predictions import MODEL
 from ufz_dagster.assets import STEPS
 from ufz_dagster.engine.steps import EMPTY_BECAUSE
 from ufz_dagster.folders import cities_folder
-from ufz_dagster.planner import dumps_left_out
 from ufz_dagster.runner import Outcome
+from ufz_dagster.surveys import dumps_left_out
 from ufz_dagster.warehouse import Warehouse
 from ufz_dagster.warehouse.store import REPORT, Stamp, Stored
 

@@ -11,7 +11,6 @@ from filelock import Timeout
 from ufz_core.city import City, misnamed_cities
 from ufz_core.errors import UfzError
 from ufz_core.sources.paths import is_being_copied
-from ufz_dagster.assets import STEPS
 from ufz_dagster.orchestration.instance import PARTITIONS
 from ufz_dagster.orchestration.mirror import mirror
 from ufz_dagster.orchestration.resources import CITIES, Folders
@@ -23,7 +22,8 @@ from ufz_dagster.orchestration.runs import (
     runs_of,
     was_cancelled,
 )
-from ufz_dagster.planner import Survey, expected_fingerprints, survey, targets
+from ufz_dagster.planner import expected_fingerprints, targets
+from ufz_dagster.surveys import Survey, survey
 from ufz_dagster.warehouse import Warehouse
 from ufz_dagster.warehouse.fingerprints import fingerprint, paths_in
 
@@ -101,7 +101,7 @@ def city_states(context: dg.SensorEvaluationContext, folders: Folders) -> dg.Sen
         if name in running or time.monotonic() - started > _TICK_S:
             continue
         with suppress(Timeout, UfzError, OSError):  # a run has begun, or a file is on the move
-            if (state := _state(found, instance, warehouse)) != shown.get(name):
+            if (state := _state(found, instance)) != shown.get(name):
                 with warehouse.lock(name).acquire(blocking=False):
                     mirror(instance, survey(folders.cities_path / name, warehouse), warehouse)
                 shown[name] = state
@@ -117,7 +117,7 @@ def nightly(context: dg.ScheduleEvaluationContext, folders: Folders) -> list[dg.
     warehouse, requests = Warehouse(folders.warehouse_path), []
     running = running_cities(context.instance, warehouse)
     for name in _registered(context.instance, folders):
-        found = survey(folders.cities_path / name, warehouse)
+        found = survey(folders.cities_path / name, warehouse, afresh=True)
         if reason := _why_wait(found, folders, running):
             context.log.warning(f"{name} {reason}")
         elif found.stale:
@@ -174,9 +174,7 @@ def _changed_within(seconds: float, city: City, folders: Folders) -> bool:
         return True
 
 
-def _state(found: Survey, instance: dg.DagsterInstance, warehouse: Warehouse) -> str:
+def _state(found: Survey, instance: dg.DagsterInstance) -> str:
     """A hash of all that decides what the UI should show of a city."""
-    stamps = (warehouse.stamp(name, found.name) for name in STEPS)
-    stored = [stamp and stamp.fingerprint for stamp in stamps]
     last = [record.dagster_run.run_id for record in runs_of(instance, found.name)[:1]]
-    return fingerprint([found.stale, found.fault, stored, last])
+    return fingerprint([found.state, found.stale, found.fault, last])

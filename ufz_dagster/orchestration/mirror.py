@@ -16,7 +16,8 @@ from ufz_dagster.assets import STEPS
 from ufz_dagster.engine.steps import STUDY, Step
 from ufz_dagster.orchestration.instance import PARTITIONS
 from ufz_dagster.orchestration.runs import runs_of
-from ufz_dagster.planner import Survey, stale_assets
+from ufz_dagster.planner import stale_assets
+from ufz_dagster.surveys import Survey
 from ufz_dagster.warehouse import Warehouse
 
 Records = Mapping[str, dg.EventLogRecord | None]

@@ -12,10 +12,11 @@ import pandas as pd
 from ufz_core.errors import UfzError
 from ufz_core.tables import storable
 from ufz_dagster.folders import broker_url, cities_folder, warehouse_folder
+from ufz_dagster.orchestration.connections import kept_open
 from ufz_dagster.orchestration.instance import CITY_TAG, PARTITIONS
 from ufz_dagster.orchestration.mirror import mirror
 from ufz_dagster.orchestration.runs import PLANNED_TAG
-from ufz_dagster.planner import survey
+from ufz_dagster.surveys import survey
 from ufz_dagster.warehouse import Warehouse
 from ufz_dagster.warehouse.store import REPORT, Stamp, Stored
 from ufz_dagster.warehouse.views import rebuild_views
@@ -86,7 +87,7 @@ def warehouse_io_manager(context: dg.InitResourceContext) -> Any:
             raise dg.Failure("This step was left in the queue by a run that has ended.")
         yield WarehouseIOManager(warehouse)
         return
-    with changing(warehouse, run):
+    with changing(warehouse, run), kept_open(context.instance):
         yield WarehouseIOManager(warehouse)
         if run and context.instance and CITY_TAG in run.tags and PLANNED_TAG not in run.tags:
             found = survey(folders.cities_path / run.tags[CITY_TAG], warehouse)

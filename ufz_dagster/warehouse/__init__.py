@@ -58,6 +58,10 @@ class Warehouse:
         """While this file exists, only a run that names the city brings it back."""
         return self.root / ".removed" / city
 
+    def survey_file(self, city: str) -> Path:
+        """What was last found to be stale. It only saves time, and may be deleted."""
+        return self.root / ".surveys" / city
+
     def active_cities(self, cities: Path) -> list[str]:
         """Every city under a folder, but for those that were removed."""
         from ufz_core.city import city_names
@@ -70,8 +74,8 @@ class Warehouse:
         self.removal_mark(city).touch()
         for folder in [*self.root.glob(f"*/city={city}"), *self.root.glob(f"history/{city}")]:
             shutil.rmtree(folder)
-        for page in PAGES:
-            self.path(page, city).unlink(missing_ok=True)
+        for file in [self.survey_file(city), *(self.path(page, city) for page in PAGES)]:
+            file.unlink(missing_ok=True)
 
     def require_known_format(self) -> None:
         """Refuse a warehouse that a newer ufz has written to."""

@@ -1,10 +1,26 @@
-"""Making a file or a folder so that it is either whole or not there."""
+"""Replacing a file or a folder in one step, and telling that one was replaced."""
 
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple, Self
+
+
+class Version(NamedTuple):
+    """It differs after any write to a file, even one that restores its size and date."""
+
+    path: Path
+    inode: int
+    modified_ns: int
+    changed_ns: int
+    size: int
+
+    @classmethod
+    def of(cls, path: Path) -> Self:
+        status = path.stat()
+        return cls(path, status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size)
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,17 @@ from pydantic import BaseModel
 
 from ufz_core import limits
 from ufz_core.sources.paths import files_of, with_companions
+from ufz_dagster.warehouse.files import Version
 
 
 def fingerprint(value: Any) -> str:
     """A path counts by its files' names and contents, so moving a city changes nothing."""
-    text = json.dumps(value, default=_plain, sort_keys=True)
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    return _hash(value, _digest)
+
+
+def glimpse(value: Any) -> str:
+    """It changes whenever the fingerprint does, and reads no file."""
+    return _hash(value, lambda version: version[1:])
 
 
 def paths_in(settings: BaseModel) -> Iterator[Path]:
@@ -27,21 +32,20 @@ def paths_in(settings: BaseModel) -> Iterator[Path]:
             yield value
 
 
-def _plain(value: BaseModel | Path) -> Any:
-    if isinstance(value, BaseModel):
-        return dict(value)
-    files = [part for file in files_of(value) for part in with_companions(file)]
-    return [(file.name, _digest(file)) for file in files]
+def _hash(value: Any, of_file: Callable[[Version], Any]) -> str:
+    def plain(value: BaseModel | Path) -> Any:
+        if isinstance(value, BaseModel):
+            return dict(value)
+        files = [part for file in files_of(value) for part in with_companions(file)]
+        return [(file.name, of_file(Version.of(file))) for file in files]
 
-
-def _digest(file: Path) -> str:
-    status = file.stat()
-    if status.st_size > limits.FILE_BYTES:  # its reader refuses it; do not spend minutes here
-        return "too large"
-    return _read_digest(file, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    text = json.dumps(value, default=plain, sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 @lru_cache(maxsize=200_000)
-def _read_digest(file: Path, *_version: int) -> str:
-    with file.open("rb") as content:
+def _digest(version: Version) -> str:
+    if version.size > limits.FILE_BYTES:  # its reader refuses it; do not spend minutes here
+        return "too large"
+    with version.path.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest()

@@ -1,14 +1,18 @@
 """One table or page in one file, with a stamp that says what it was built from."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 from typing import Any, NamedTuple
+
+from cachetools import LRUCache, cached
 
 from ufz_core.errors import UfzError
 from ufz_dagster.warehouse import checksums
-from ufz_dagster.warehouse.files import replacing
+from ufz_dagster.warehouse.files import Version, replacing
 
 FORMAT_VERSION = 1
 REPORT = "report"
@@ -29,8 +33,18 @@ class Stored(NamedTuple):
     stamp: Stamp
 
 
+# A run's steps share most parents, so the latest tables are kept, by the megabytes of their files.
+_TABLES: LRUCache = LRUCache(150, getsizeof=lambda kept: max(kept.megabytes, 1))
+_TABLES_LOCK = Lock()
+
+
+class _Kept(NamedTuple):
+    stored: Stored
+    megabytes: float
+
+
 def write_file(path: Path, name: str, stored: Stored) -> None:
-    from ufz_core.tables import schema_of
+    from ufz_core.tables import columns_of, schema_of
 
     stamp = asdict(stored.stamp)
     with replacing(path) as draft:
@@ -45,48 +59,52 @@ def write_file(path: Path, name: str, stored: Stored) -> None:
             table = stored.content.copy(deep=False)
             table.attrs = {"ufz": stamp} | checksums.BLANK
             options = {} if hasattr(table, "crs") else {"schema": schema_of(table, name)}
-            table.to_parquet(draft, index=False, compression="zstd", **options)
+            texts = list(table.select_dtypes("str"))
+            table.to_parquet(
+                draft, index=False, compression="zstd", use_dictionary=texts, **options
+            )
         checksums.seal(draft)
+    # Shapes are slow to parse, and ufz's own tables of them are read back just as they are.
+    if "geometry" in columns_of(name) and (written := stamp_of(path)):
+        version = Version.of(path)
+        with _TABLES_LOCK, suppress(ValueError):  # too large to keep
+            _TABLES[version] = _Kept(Stored(stored.content.copy(), written), version.size / 1e6)
 
 
 def stamp_of(path: Path) -> Stamp | None:
     """None for what is missing or damaged, and so has to be built."""
     try:
-        return _remembered(path, _version(path))
+        return _remembered(Version.of(path))
     except OSError:
         return None
 
 
 def load_file(path: Path) -> Stored:
-    """A run's steps share most parents, so the last few are kept. Each caller gets a copy."""
-    table, stamp = _loaded(path, _version(path))
+    """Each caller gets a copy."""
+    table, stamp = _loaded(Version.of(path)).stored
     return Stored(table.copy(), stamp)
 
 
-def _version(path: Path) -> tuple[int, ...]:
-    status = path.stat()
-    return status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size
-
-
-@lru_cache(maxsize=12)
-def _loaded(path: Path, _version: tuple[int, ...]) -> Stored:
+@cached(_TABLES, key=lambda version: version, lock=_TABLES_LOCK)
+def _loaded(version: Version) -> _Kept:
     import geopandas as gpd
     import pandas as pd
     import pyarrow as pa
     import pyarrow.parquet as pq
 
+    path = version.path
     content = path.read_bytes()  # once, since another city's run may replace the file meanwhile
     if (stamp := _verified_stamp(path, content)) is None:
         raise UfzError(f"{path} is damaged. Restore it, or delete it and run the city again.")
     has_shapes = b"geo" in pq.read_metadata(pa.BufferReader(content)).metadata
     table = (gpd.read_parquet if has_shapes else pd.read_parquet)(pa.BufferReader(content))
     table.attrs = {}
-    return Stored(table, stamp)
+    return _Kept(Stored(table, stamp), len(content) / 1e6)
 
 
 @lru_cache(maxsize=5_000)
-def _remembered(path: Path, _version: tuple[int, ...]) -> Stamp | None:
-    return _verified_stamp(path, path.read_bytes())
+def _remembered(version: Version) -> Stamp | None:
+    return _verified_stamp(version.path, version.path.read_bytes())
 
 
 def _verified_stamp(path: Path, content: bytes) -> Stamp | None:

@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 from numpy import ndarray
 from pandas import DataFrame, concat
 
-from ufz_core.geometry import to_metric
+from ufz_core.projection import to_metric
 from ufz_core.report.colours import BLANK, colours_of
 from ufz_core.zoning.category_ratio import MIXED, NO_DATA
 

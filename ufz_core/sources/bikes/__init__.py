@@ -6,7 +6,7 @@ from geopandas import GeoDataFrame, GeoSeries
 from pandas import DataFrame, Series
 
 from ufz_core.errors import UfzError
-from ufz_core.geometry import WGS84
+from ufz_core.projection import WGS84
 from ufz_core.settings import BikeSource
 from ufz_core.sources.account import Account, Layer
 from ufz_core.sources.bikes.clock import Clock

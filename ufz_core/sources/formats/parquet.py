@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyproj import CRS
 
-from ufz_core.geometry import WGS84
+from ufz_core.projection import WGS84
 from ufz_core.sources.formats.contents import Contents
 
 

@@ -10,7 +10,7 @@ from pandas import DataFrame
 
 from ufz_core import limits
 from ufz_core.errors import UfzError
-from ufz_core.geometry import WGS84
+from ufz_core.projection import WGS84
 from ufz_core.settings import Source
 from ufz_core.sources.account import Account
 from ufz_core.sources.datums import TO_WGS84

@@ -10,7 +10,7 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame
 
 from ufz_core.errors import UfzError
-from ufz_core.geometry import WGS84, unwrapped
+from ufz_core.projection import WGS84, unwrapped
 from ufz_core.sources import values
 from ufz_core.sources.account import Account
 from ufz_core.sources.choices import listed, nearest

@@ -13,7 +13,8 @@ from geopandas import GeoDataFrame
 from osmium.filter import IdFilter, KeyFilter, TagFilter
 from osmium.osm import NODE, RELATION, WAY
 
-from ufz_core.geometry import POLYGON, WGS84, meets_box, parts_of, valid_polygons
+from ufz_core.geometry import POLYGON, meets_box, parts_of, valid_polygons
+from ufz_core.projection import WGS84
 from ufz_core.sources.osm import tags as osm_tags
 
 Box = tuple[float, float, float, float]  # west, south, east, north

@@ -10,7 +10,8 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame, Series
 
 from ufz_core.errors import UfzError
-from ufz_core.geometry import LINE, POLYGON, WGS84, parts_of
+from ufz_core.geometry import LINE, POLYGON, parts_of
+from ufz_core.projection import WGS84
 from ufz_core.settings import Source
 from ufz_core.sources.account import Account
 from ufz_core.sources.osm import coast, extract, geofabrik

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ufz_core.geometry import METRES_PER_DEGREE
+from ufz_core.projection import METRES_PER_DEGREE
 from ufz_core.settings import BoundarySource
 from ufz_core.sources.osm.extract import Box
 from ufz_core.sources.osm.files import versions_of

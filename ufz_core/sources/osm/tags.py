@@ -303,12 +303,13 @@ def _has(tags: DataFrame, key: str, listed: str) -> Series:
 
 
 def _is_set(tags: DataFrame, key: str) -> Series:
-    return _tag(tags, key).notna() & ~_has(tags, key, "no false f 0")
+    cells = _tag(tags, key)
+    return cells.notna() & ~cells.isin(["no", "false", "f", "0"])
 
 
 def _tag(tags: DataFrame, key: str) -> Series:
     """A tag as text. Exports write `garden:type` as `garden_type` too."""
     column = next(filter(tags.columns.__contains__, [key, key.replace(":", "_")]), None)
-    if column is None:
+    if column is None or not tags[column].count():
         return Series(index=tags.index, dtype="str")
-    return values.per_distinct(tags[column].astype("str"), values.code)
+    return values.code(tags[column].astype("str"))

@@ -8,7 +8,8 @@ from pandas import DataFrame, Series
 from scipy.spatial import cKDTree
 
 from ufz_core.errors import NoData, UfzError
-from ufz_core.geometry import centres_of, point_keys
+from ufz_core.geometry import point_keys
+from ufz_core.projection import centres_of
 
 MIN_LABELS = 30
 FOLDS = 5

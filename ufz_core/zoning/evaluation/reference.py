@@ -7,9 +7,10 @@ from pandas import DataFrame, Series
 
 from ufz_core.errors import UfzError
 from ufz_core.function_names import respelled, usual_function
-from ufz_core.geometry import POINT, holder_of, near_extent, overlay, project, to_metric, union_by
+from ufz_core.geometry import POINT, holder_of, overlay, union_by
 from ufz_core.parcels.contents import inside, parcel_of
 from ufz_core.parcels.slivers import is_sliver
+from ufz_core.projection import near_extent, project, to_metric
 from ufz_core.uses import FUNCTIONS, UNKNOWN
 from ufz_core.zoning.evaluation.folds import spatial_cells
 from ufz_core.zoning.evaluation.scores import confusion, intervals, measures

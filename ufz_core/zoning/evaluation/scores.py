@@ -9,7 +9,7 @@ from numpy import ndarray
 from numpy.typing import ArrayLike
 from pandas import DataFrame, Series
 
-from ufz_core.geometry import centres_of
+from ufz_core.projection import centres_of
 from ufz_core.tables import HARD, RANDOM
 from ufz_core.zoning.evaluation.folds import near_labels, spatial_cells
 
