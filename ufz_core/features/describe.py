@@ -1,17 +1,19 @@
 """All the features of plots, or of any points, and the one scale on which models read them."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from geopandas import GeoDataFrame
+from numpy import ndarray
 from pandas import DataFrame, Index
 
 from ufz_core import tables
 from ufz_core.features import built, ground, places
 from ufz_core.features.catalogue import CATALOGUE
 from ufz_core.features.survey import Survey
-from ufz_core.geometry import middles
+from ufz_core.geometry import in_threads, middles
 from ufz_core.parcels.contents import parcel_of
 
 # An extract's polygons give no POI and no cover where they may be scored against. Here they do.
@@ -90,22 +92,34 @@ def describe(
 
 def scaled(features: DataFrame) -> DataFrame:
     """Each column on the scale of its unit, the same in every city. Missing values stay so."""
-    matrix = np.empty(features.shape[::-1], np.float32)
-    for row, (key, values) in zip(matrix, features.items(), strict=True):
-        row[:] = _SCALES[CATALOGUE[key].unit](values.to_numpy())
-    return DataFrame(matrix.T, features.index, features.columns, copy=False)
+    return DataFrame(
+        in_threads(_scaler(features), features.to_numpy("f4")), *features.axes, copy=False
+    )
 
 
 def standardised(features: DataFrame, *, like: DataFrame | None = None) -> DataFrame:
     """Scaled, then by their own mean and spread or those of `like`. What is missing is the mean."""
-    values, norm = scaled(features), features if like is None else like
-    sample = scaled(norm.iloc[:: len(norm) // 20_000 + 1][features.columns])
-    matrix = (values.to_numpy() - sample.mean().to_numpy()) / sample.std(ddof=0).clip(
-        LEAST_SPREAD
-    ).to_numpy()
-    return DataFrame(
-        np.nan_to_num(matrix.clip(-4, 4, matrix), False), values.index, values.columns, copy=False
-    )
+    norm, scale = features if like is None else like[features.columns], _scaler(features)
+    sample = scaled(norm.iloc[:: len(norm) // 20_000 + 1])
+    mean, spread = sample.mean().to_numpy(), sample.std(ddof=0).clip(LEAST_SPREAD).to_numpy()
+
+    def standardise(rows: ndarray) -> ndarray:
+        rows = ((scale(rows) - mean) / spread).clip(-4, 4)
+        return np.where(np.isnan(rows), 0, rows)
+
+    return DataFrame(in_threads(standardise, features.to_numpy("f4")), *features.axes, copy=False)
+
+
+def _scaler(features: DataFrame) -> Callable[[ndarray], ndarray]:
+    units = np.array([CATALOGUE[key].unit for key in features])
+
+    def scale(rows: ndarray) -> ndarray:
+        columns = rows.T.copy()
+        for unit, function in _SCALES.items():
+            columns[units == unit] = function(columns[units == unit])
+        return columns.T.copy()
+
+    return scale
 
 
 def _as_pois(land_use: GeoDataFrame, pois: GeoDataFrame, survey: Survey) -> GeoDataFrame:

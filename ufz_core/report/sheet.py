@@ -9,7 +9,7 @@ import shapely
 from geopandas import GeoDataFrame
 from numpy import ndarray
 
-from ufz_core.geometry import POLYGON, meets_box, parts_of
+from ufz_core.geometry import POLYGON, in_threads, meets_box, parts_of
 
 _RADIUS_M = 6_378_137
 _STEPS_A_METRE = 2
@@ -44,19 +44,20 @@ class Sheet(NamedTuple):
     def pack(self, shapes: ndarray, dimension: int = POLYGON, *, within_m: float = 0.6) -> str:
         """Whole numbers for shapes.js: how many shapes and paths there are, the paths of each
         shape, the points of each path, and the steps from point to point."""
-        placed = shapely.transform(np.asarray(shapes, dtype=object), self._places)
-        parts, owner = parts_of(placed, dimension)
+        parts, owner = parts_of(np.asarray(shapes, dtype=object), dimension)
         if dimension == POLYGON:
-            rings, part = shapely.get_rings(parts, return_index=True)
-            parts, owner = rings, owner[part]
-        points, path = shapely.get_coordinates(parts, return_index=True)
+            parts, owner = _rings(parts, owner)
+        degrees, path = shapely.get_coordinates(parts, return_index=True)
+        points = self._places(degrees)
         if dimension and len(parts):  # as plain lines, so that a small shape never vanishes
             lines = shapely.linestrings(points, indices=path)
-            simple = shapely.simplify(lines, within_m, preserve_topology=False)
+            simple = in_threads(
+                shapely.simplify, lines, tolerance=within_m, preserve_topology=False
+            )
             points, path = shapely.get_coordinates(simple, return_index=True)
         steps = np.diff((points * _STEPS_A_METRE).round(), axis=0, prepend=0)
-        counts = np.bincount(owner, minlength=len(placed)), np.bincount(path, minlength=len(parts))
-        return packed(np.concatenate([[len(placed), len(parts)], *counts, steps.ravel()]))
+        counts = np.bincount(owner, minlength=len(shapes)), np.bincount(path, minlength=len(parts))
+        return packed(np.concatenate([[len(shapes), len(parts)], *counts, steps.ravel()]))
 
     def _places(self, degrees: ndarray) -> ndarray:
         east = (degrees[:, 0] - self.bounds[0] + 180) % 360 - 180
@@ -69,6 +70,14 @@ def packed(numbers: ndarray) -> str:
     whole = np.asarray(numbers).astype("<i4").ravel()
     planes = ((whole << 1) ^ (whole >> 31)).view(np.uint8).reshape(-1, 4).T
     return base64.b64encode(zlib.compress(planes.tobytes(), 4)).decode()
+
+
+def _rings(polygons: ndarray, owner: ndarray) -> tuple[ndarray, ndarray]:
+    """A polygon without holes stands for its one ring, which spares making that."""
+    count = shapely.get_num_interior_rings(polygons) + 1
+    rings = polygons.repeat(count)
+    rings[(count > 1).repeat(count)] = shapely.get_rings(polygons[count > 1])
+    return rings, owner.repeat(count)
 
 
 def _mercator(latitudes: ndarray) -> ndarray:

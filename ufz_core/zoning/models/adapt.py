@@ -92,7 +92,7 @@ class Adaptation:
         trains = [(self.codes >= 0) & may_train(fold == held) for held in folds]
         if len(folds) == 1 and not trains[0].any():  # one labelled site teaches all the others
             trains.append(self.codes >= 0)
-        fits = on_all_cores(one_thread(lambda train: self._calibrated(train, fold)), trains)
+        fits = self._calibrated_fits(trains, fold)
         by_sites = np.hsplit(self.ridge.predict(np.hstack([fit.duals for fit in fits])), len(fits))
 
         chances = np.zeros((len(fold), len(self.classes)), "f4")
@@ -109,14 +109,27 @@ class Adaptation:
         fit = self._fit(self.codes >= 0)
         return Lesson(self.classes.tolist(), list(self.inputs), fit.translation, fit.network)
 
-    def _calibrated(self, train: ndarray, fold: ndarray) -> Fit:
-        fit, folds = self._fit(train), np.unique(fold[train])
+    def _calibrated_fits(self, trains: list[ndarray], fold: ndarray) -> list[Fit]:
+        """Each fit is calibrated by a second one, which has not seen another fold either. Folds
+        do that for each other in pairs, so that a pair needs only one second fit."""
+        folds = np.unique(fold[fold >= 0])
         lot = np.random.default_rng(self.seed).random(self.site.max() + 1)[self.site]
-        unseen = train & (fold == folds[-1] if len(folds) > 2 else lot < 0.25)
-        rows = np.flatnonzero(unseen & (self.anchor >= 0))
-        if not len(rows) or not (train & ~unseen).any():
+        seconds = []
+        for number, train in enumerate(trains):
+            unseen = fold == folds[(number ^ 1) % len(folds)] if len(folds) > 3 else lot < 0.25
+            seconds.append(train & ~unseen)
+        masks = {mask.tobytes(): mask for mask in [*trains, *seconds]}
+        fits = dict(zip(masks, on_all_cores(one_thread(self._fit), masks.values()), strict=True))
+        return [
+            self._calibrated(fits[train.tobytes()], fits[seen.tobytes()], train & ~seen)
+            if seen.any()
+            else fits[train.tobytes()]
+            for train, seen in zip(trains, seconds, strict=True)
+        ]
+
+    def _calibrated(self, fit: Fit, second: Fit, unseen: ndarray) -> Fit:
+        if not len(rows := np.flatnonzero(unseen & (self.anchor >= 0))):
             return fit
-        second = self._fit(train & ~unseen)
         opinions = self._opinions(second, rows, (self.ridge.gram @ second.duals)[self.anchor[rows]])
         examples = self._examples(rows, second.translation)
         offsets = examples.offsets - opinions[..., 0]
@@ -204,7 +217,7 @@ class Adaptation:
         """Sites, unless the labels are of whole parcels: then those are what is to be learnt."""
         plots, given = self.plots, self.plots.label.notna()
         large = plots[
-            (plots.site_id != plots.parcel_id) & plots.parcel_id.isin(plots.parcel_id[given])
+            (plots.site_id != plots.parcel_id) & given.groupby(plots.parcel_id).transform("any")
         ]
         is_uniform = large.groupby("parcel_id").label.nunique(dropna=False) == 1
         return (

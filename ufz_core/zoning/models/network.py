@@ -55,7 +55,8 @@ class Network:
         means = [np.zeros_like(layer) for layer in self.layers]
         squares = [np.zeros_like(layer) for layer in self.layers]
         for step, rows in enumerate(draws, 1):
-            inputs = examples.inputs[rows] * masks[random.integers(len(masks), size=len(rows))]
+            inputs = examples.inputs[rows]
+            inputs *= masks[random.integers(len(masks) - len(rows)) :][: len(rows)]
             gradients = self._gradients(inputs, examples.allowed[rows], examples.offsets[rows])
             rate = training.rate * min(step / 20, 1) * (1 - step / (training.steps + 1))
             for layer, gradient, mean, square in zip(
@@ -82,7 +83,7 @@ class Network:
         ) / len(inputs)
         gradients = []
         for layer, below in zip(self.layers[::-1], activations[::-1], strict=True):
-            gradients.append(np.vstack([below.T @ error, error.sum(axis=0)]))
+            gradients.append(np.concatenate([below.T @ error, error.sum(axis=0, keepdims=True)]))
             if below is not inputs:
                 error = np.where(below > 0, error @ layer[:-1].T, 0)
         return gradients[::-1]
