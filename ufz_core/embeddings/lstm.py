@@ -15,6 +15,7 @@ _TYPE_DIMENSIONS = 32
 _ADMIT_BIAS, _REMEMBER_BIAS = -2.0, 4.0
 _FIRST_STRETCH = 3
 _STRETCH_GROWTH = 3
+_LONGEST_STRETCH = 48
 
 
 class Sequences(NamedTuple):
@@ -39,7 +40,7 @@ class Reader(nn.Module):
     def forward(self, batch: Sequences, first: Tensor) -> tuple[Tensor, ndarray, ndarray]:
         """The hidden state at every real token, with its row and step.
 
-        Most sequences are short, so time is cut into ever longer stretches, each run on only the
+        Most sequences are short, so time is cut into stretches, each run on only the
         rows that reach it.
         """
         rows = np.arange(len(batch.lengths))
@@ -115,4 +116,4 @@ def _stretches(length: int) -> Iterator[tuple[int, int]]:
     start, stop = 0, _FIRST_STRETCH
     while start < length:
         yield start, min(stop, length)
-        start, stop = stop, stop * _STRETCH_GROWTH
+        start, stop = stop, min(stop * _STRETCH_GROWTH, stop + _LONGEST_STRETCH)

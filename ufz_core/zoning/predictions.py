@@ -21,7 +21,7 @@ from ufz_core.geometry import holder_of, middles
 from ufz_core.parcels.slivers import is_sliver
 from ufz_core.projection import project, to_metric
 from ufz_core.tables import Noted
-from ufz_core.vectors import as_features, require_ids
+from ufz_core.vectors import require_ids
 from ufz_core.zoning.evaluation.folds import spatial_folds
 from ufz_core.zoning.models.adapt import NO_FOLD, Adaptation
 from ufz_core.zoning.models.classify import UNLABELLED, MayTrain, as_predictions
@@ -73,11 +73,6 @@ def expectations(
     chances = with_lessons(features, priors, lessons) if lessons else priors
     chances = in_scheme(chances, scheme, plots, features, parcel_pois) if scheme else chances
     return Expectations(chances, TRANSFER if lessons else TRAINED)
-
-
-StoredExpectations = Annotated[
-    Expectations, lambda table, notes: Expectations(as_features(table, notes), notes["basis"])
-]
 
 
 @dataclass

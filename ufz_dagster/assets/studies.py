@@ -12,8 +12,9 @@ from ufz_core.vectors import Features
 from ufz_core.zoning.evaluation import study
 from ufz_core.zoning.evaluation.folds import outside_buffer
 from ufz_core.zoning.evaluation.protocols import BUFFER_M, Protocols
-from ufz_core.zoning.predictions import Expectations, PlotModel, by_parcel
+from ufz_core.zoning.predictions import by_parcel
 from ufz_dagster.assets.corpora import TYPES
+from ufz_dagster.assets.model import MODEL_TABLES, Notes, plot_model
 from ufz_dagster.engine.graph import DECLARED, city_asset
 from ufz_dagster.engine.registry import each_method
 from ufz_dagster.engine.steps import STUDY
@@ -140,36 +141,29 @@ def same_classifier_study(
     return study.scored(predictions, parcel_labels)
 
 
-@city_asset(group=STUDY, parents=_EMBEDDINGS, needs=["folds"], settings=["seed"])
+@city_asset(
+    group=STUDY, parents=lambda: _EMBEDDINGS() | MODEL_TABLES, needs=["folds"], settings=["seed"]
+)
 def buffer_study(
     city: City,
+    notes: Notes,
     parcels: GeoDataFrame,
     parcel_labels: DataFrame,
     folds: DataFrame,
-    plots: GeoDataFrame,
-    plot_features: Features,
-    type_features: Features,
-    plot_priors: Features,
     labelled_ground: GeoDataFrame,
-    **vectors: DataFrame,
+    **tables: DataFrame,
 ) -> DataFrame:
     """One row per method and measure, with no training parcel within 500 m of a held-out one."""
     by_parcels, by_plots = (
-        partial(outside_buffer, centres_of(units), buffer_m=BUFFER_M) for units in (parcels, plots)
+        partial(outside_buffer, centres_of(units), buffer_m=BUFFER_M)
+        for units in (parcels, tables["plots"])
     )
-    del vectors["fused"]
+    vectors = {name: tables[name] for name in _EMBEDDINGS() if name != "fused"}
     predictions = Protocols(parcel_labels, city.seed).one_forest(
         vectors, parcels, folds, by_parcels
     )
     if len(labelled_ground):
-        model = PlotModel(
-            plots,
-            plot_features,
-            plot_priors,
-            Expectations(plot_priors),
-            type_features,
-            seed=city.seed,
-        )
+        model = plot_model(tables, notes, city.seed)
         predictions["fused"] = by_parcel(
             model.predict(labelled_ground, folds[folds.split == "spatial"], by_plots)
         )

@@ -25,7 +25,11 @@ _LAYERS = {
 
 def layer_gains(model: PlotModel, ground: GeoDataFrame, folds: DataFrame) -> DataFrame:
     """Kappa by area on held-out labels without each layer's features, and how far that is below
-    the kappa with all. The plots stay as they are."""
+    the kappa with all. The plots stay as they are.
+
+    Other cities' lessons are left out throughout, since they were learnt with every layer.
+    """
+    model = replace(model, expected=Expectations(model.priors))
 
     def kappa(variant: PlotModel) -> float:
         plots = variant.predict(ground, folds).noted().table.dropna(subset="label")
