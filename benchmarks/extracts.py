@@ -1,10 +1,10 @@
 """One town out of a large extract, beside the town's own extract."""
 
 import os
+import subprocess
 import tempfile
 from pathlib import Path
 
-import osmium
 import shapely
 
 from benchmarks.timing import real_city, ufz
@@ -18,11 +18,18 @@ TOWNS = {  # an inland town by a file, and a small one on the coast by its name
 
 
 def merge(extracts: list[Path], file: Path) -> None:
-    reader = osmium.MergeInputReader()
-    for extract in extracts:
-        reader.add_file(str(extract))
-    with osmium.SimpleWriter(file) as writer:
-        reader.apply(writer)
+    """All the extracts, and two more copies of the other places under new ids, by osmium-tool."""
+
+    def osmium(*arguments: object) -> None:
+        subprocess.run(["osmium", *map(str, arguments), "--no-progress"], check=True)
+
+    others = [extract for extract in extracts if not extract.name.startswith(tuple(TOWNS))]
+    merged, *copies = (file.with_name(f"part-{number}.osm.pbf") for number in range(3))
+    osmium("merge", *others, "-o", merged)
+    for number, copy in enumerate(copies):
+        first_ids = (start + number * 10**7 for start in (2 * 10**10, 2 * 10**9, 10**8))
+        osmium("renumber", merged, "--start-id", ",".join(map(str, first_ids)), "-o", copy)
+    osmium("merge", *extracts, *copies, "-o", file)
 
 
 def main() -> None:
