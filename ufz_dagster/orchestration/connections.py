@@ -7,7 +7,6 @@ flushes the whole file to disk. That takes longer than most of a town's steps.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
 
 import dagster as dg
 from dagster._core.storage.event_log import SqliteEventLogStorage
@@ -18,7 +17,7 @@ _INDEX = "index"  # the file that all runs share; each has its own too
 
 @contextmanager
 def kept_open(instance: dg.DagsterInstance | None) -> Iterator[None]:
-    log: Any = instance and instance.event_log_storage
+    log = instance.event_log_storage if instance else None
     if type(log) is not SqliteEventLogStorage or "run_connection" in vars(log):
         yield
         return
@@ -32,8 +31,9 @@ def kept_open(instance: dg.DagsterInstance | None) -> Iterator[None]:
         with engines[run_id].begin() as connection:
             yield connection
 
-    log.run_connection = log.index_connection = connect
-    log.has_table = cache(log.has_table)
+    vars(log).update(
+        run_connection=connect, index_connection=connect, has_table=cache(log.has_table)
+    )
     try:
         yield
     finally:
