@@ -3,18 +3,17 @@
 import re
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 import shapely
 from geopandas import GeoDataFrame, GeoSeries
 from pandas import DataFrame
 
-from ufz_core.errors import UfzError
 from ufz_core.geometry import POLYGON
 from ufz_core.settings import ExtraSource
 from ufz_core.sources import columns, values
 from ufz_core.sources.account import Account
-from ufz_core.sources.formats.archives import File, unpacked
+from ufz_core.sources.formats.archives import unpacked
+from ufz_core.sources.formats.raster import sample_bands
 from ufz_core.sources.locate import locate
 from ufz_core.sources.paths import RASTER, suffix
 from ufz_core.sources.reader import Raw, read_files
@@ -24,8 +23,6 @@ _ENDS = {
     "ends": "ended|end|dropoff|destination|arrival|^to|下车|终点",
 }
 _WEIGHT = ["weight", "count", "权重", "数量", "人数"]
-_CELL_M = 30  # finer rasters are averaged to this
-_MOST_VALUES = 50_000_000  # cells times bands, beyond which cells are averaged further
 
 
 def read_extra(
@@ -37,7 +34,7 @@ def read_extra(
     """
     with unpacked(source.path) as files:
         if rasters := [file for file in files if suffix(file.path) in RASTER]:
-            return _sampled(rasters, source, points)
+            return sample_bands(rasters, source, points)
         raws = read_files(files, source, account)
     parts: dict[str, list[GeoDataFrame]] = {}
     for raw in raws:
@@ -101,39 +98,3 @@ def _numbers(raw: Raw, source: ExtraSource) -> DataFrame:
     if numbers.empty:
         raise raw.lacks("column of numbers", "Name some with columns in its section of city.toml")
     return numbers
-
-
-def _sampled(files: list[File], source: ExtraSource, points: GeoSeries) -> DataFrame:
-    """Where files have the same bands, as tiles do, a point takes the first that covers it."""
-    import rasterio
-    from rasterio.enums import Resampling
-    from rasterio.vrt import WarpedVRT
-
-    west, south, east, north = points.total_bounds + _CELL_M * np.array([-1, -1, 1, 1])
-    found = DataFrame(index=points.index)
-    for file in files:
-        try:
-            with rasterio.open(file.path) as raster:
-                if not (crs := source.crs or raster.crs):
-                    raise UfzError(f"{file.name} does not state its CRS. Set crs in city.toml.")
-                cell = max(
-                    _CELL_M, np.sqrt((east - west) * (north - south) * raster.count / _MOST_VALUES)
-                )
-                with WarpedVRT(
-                    raster, src_crs=crs, crs=points.crs, resampling=Resampling.average,
-                    transform=rasterio.Affine(cell, 0, west, 0, -cell, north),
-                    width=int((east - west) / cell) + 1, height=int((north - south) / cell) + 1,
-                    dtype="float32", nodata=np.nan,
-                ) as view:  # fmt: skip
-                    cells = view.read()
-                names = [name or f"band {n}" for n, name in enumerate(raster.descriptions, 1)]
-        except (rasterio.errors.RasterioError, rasterio.errors.CRSError) as error:
-            raise UfzError(f"{file.name} cannot be read ({error}). Mend or replace it.") from None
-        row, column = (
-            ((north - points.y) // cell).astype(int),
-            ((points.x - west) // cell).astype(int),
-        )
-        found = found.combine_first(DataFrame(cells[:, row, column].T, points.index, names))
-    if found.isna().all(axis=None):
-        raise UfzError(f"{source.path} does not overlap the study area. Check its path and crs.")
-    return found

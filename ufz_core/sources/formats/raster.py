@@ -1,11 +1,12 @@
-"""Class rasters to polygons, read only where the study area is."""
+"""Rasters, read only where the study area is: classes as polygons, and measures at points."""
 
 import math
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import shapely
-from geopandas import GeoDataFrame
+from geopandas import GeoDataFrame, GeoSeries
 from pandas import DataFrame
 
 from ufz_core import limits
@@ -17,9 +18,10 @@ from ufz_core.sources.datums import TO_WGS84
 from ufz_core.sources.formats.archives import File
 from ufz_core.sources.reader import Raw
 
-COLUMN = "class"
 _MOST_CELLS, _MOST_PATCHES = 60_000_000, 250_000
 _OFFSET_DEGREES = 0.015  # covers the shift of China's datums
+_CELL_M = 30  # finer measures are averaged to this
+_MOST_VALUES = 50_000_000  # cells times bands, beyond which cells are averaged further
 
 
 @dataclass
@@ -40,7 +42,7 @@ def read_raster(file: File, source: Source, boundary: GeoDataFrame, account: Acc
         with rasterio.open(file.path) as raster:
             crs = source.crs or (raster.crs and raster.crs.to_string())
             if not crs:
-                raise UfzError(f"{file.name} does not state its CRS. Set crs in city.toml.")
+                raise _no_crs(file)
             if raster.count != 1:
                 raise UfzError(f"{file.name} has {raster.count} bands. Give one band of classes.")
             about, colours = f"{raster.tags()} {raster.tags(1)} {raster.descriptions}", {}
@@ -60,8 +62,8 @@ def read_raster(file: File, source: Source, boundary: GeoDataFrame, account: Acc
             step = math.ceil(math.sqrt(window.width * window.height / _MOST_CELLS))
             shape = math.ceil(window.height / step), math.ceil(window.width / step)
             cells = raster.read(1, window=window, out_shape=shape, masked=True)
-            stretch = rasterio.Affine.scale(window.width / shape[1], window.height / shape[0])
-            transform = windows.transform(window, raster.transform) * stretch
+            stretch = window.width / shape[1], window.height / shape[0]
+            transform = _stretched(windows.transform(window, raster.transform), *stretch)
     except rasterio.errors.WindowError:  # one tile of many may lie elsewhere
         account.remarks.append(f"{file.path.name} does not overlap the study area")
         return Raw(file.name, DataFrame(), account)
@@ -74,7 +76,7 @@ def read_raster(file: File, source: Source, boundary: GeoDataFrame, account: Acc
     codes = cells.data if cells.dtype == np.uint8 else np.where(known, cells.data, 0).astype("i4")
     while _corners(codes) > _MOST_PATCHES:
         codes, known, step = codes[::2, ::2], known[::2, ::2], 2 * step
-        transform *= rasterio.Affine.scale(2)
+        transform = _stretched(transform, 2, 2)
     if step > 1:
         account.remarks.append(f"one cell in {step} × {step} of {file.path.name} is read")
     patches = [
@@ -82,8 +84,56 @@ def read_raster(file: File, source: Source, boundary: GeoDataFrame, account: Acc
         for patch, value in features.shapes(codes, known, transform=transform)
     ]
     account.read += len(patches)
-    frame = DataFrame(patches, columns=["geometry", COLUMN])
+    frame = DataFrame(patches, columns=["geometry", "class"])
     return Patches(file.name, frame, account, crs, about=about, colours=colours)
+
+
+def sample_bands(files: list[File], source: Source, points: GeoSeries) -> DataFrame:
+    """Each band at each of the metric `points`.
+
+    Where files have the same bands, as tiles do, a point takes the first that covers it.
+    """
+    import rasterio
+    from rasterio.enums import Resampling
+    from rasterio.vrt import WarpedVRT
+
+    west, south, east, north = points.total_bounds + _CELL_M * np.array([-1, -1, 1, 1])
+    width, height = east - west, north - south
+    found = DataFrame(index=points.index)
+    for file in files:
+        try:
+            with rasterio.open(file.path) as raster:
+                if not (crs := source.crs or raster.crs):
+                    raise _no_crs(file)
+                cell = max(_CELL_M, np.sqrt(width * height * raster.count / _MOST_VALUES))
+                with WarpedVRT(
+                    raster, src_crs=crs, crs=points.crs, resampling=Resampling.average,
+                    transform=rasterio.Affine(cell, 0, west, 0, -cell, north),
+                    width=int(width / cell) + 1, height=int(height / cell) + 1,
+                    dtype="float32", nodata=np.nan,
+                ) as view:  # fmt: skip
+                    cells = view.read()
+                names = [name or f"band {n}" for n, name in enumerate(raster.descriptions, 1)]
+        except (rasterio.errors.RasterioError, rasterio.errors.CRSError) as error:
+            raise UfzError(f"{file.name} cannot be read ({error}). Mend or replace it.") from None
+        row = ((north - points.y) // cell).astype(int)
+        column = ((points.x - west) // cell).astype(int)
+        found = found.combine_first(DataFrame(cells[:, row, column].T, points.index, names))
+    if found.isna().all(axis=None):
+        raise UfzError(f"{source.path} does not overlap the study area. Check its path and crs.")
+    return found
+
+
+def _no_crs(file: File) -> UfzError:
+    return UfzError(f"{file.name} does not state its CRS. Set crs in city.toml.")
+
+
+def _stretched(transform: Any, across: float, down: float) -> Any:
+    """The transform of larger cells. Affine 3 warns of `*`, and Affine 2 has no `@`."""
+    from rasterio import Affine
+
+    a, b, c, d, e, f = transform[:6]
+    return Affine(a * across, b * down, c, d * across, e * down, f)
 
 
 def _corners(codes: np.ndarray) -> int:
