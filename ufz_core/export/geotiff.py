@@ -7,8 +7,8 @@ import numpy as np
 from geopandas import GeoDataFrame
 
 from ufz_core.errors import UfzError
+from ufz_core.export.qgis import xml_text
 from ufz_core.projection import to_metric
-from ufz_core.report.qgis import xml_text
 from ufz_core.report.theme import Chosen, is_measure, theme_of
 
 _MAX_CELLS = 400_000_000

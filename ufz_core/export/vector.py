@@ -13,9 +13,9 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame
 
 from ufz_core.errors import UfzError
+from ufz_core.export import qgis
 from ufz_core.export.layers import flat
 from ufz_core.geometry import POLYGON
-from ufz_core.report import qgis
 from ufz_core.report.colours import colours_of
 from ufz_core.report.theme import Chosen, is_measure, main_column
 

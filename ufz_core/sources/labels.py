@@ -1,11 +1,11 @@
-"""Labels: what the user knows to be true. And a reference, to compare the map with."""
+"""Labels: what the user knows to be true."""
 
 import pandas as pd
 from geopandas import GeoDataFrame
 from pandas import DataFrame, Series
 
 from ufz_core.errors import NoData, UfzError
-from ufz_core.settings import LabelSource, ReferenceSource
+from ufz_core.settings import LabelSource
 from ufz_core.sources import columns, values
 from ufz_core.sources.account import Account, Layer
 from ufz_core.sources.areas import as_areas, read_classified
@@ -48,22 +48,6 @@ def read_labels(
             f"{_MAX_LABELS}. Name the right column, or group them under [labels.classes]."
         )
     return Layer(labels, account)
-
-
-def read_reference(source: ReferenceSource, boundary: GeoDataFrame) -> Layer:
-    """One row a polygon or point of an independent map. A label `a|b` is either of two classes."""
-    account, parts = Account(), []
-    for raw in read_classified(source, boundary, account):
-        fix = "Name it with column under [reference] in city.toml"
-        label = values.text(raw.need("label", columns.LABEL, source.column, fix=fix))
-        if source.classes:
-            options = label.str.split("|").explode()
-            named = classify(options, source.classes, file=raw.name, section="reference").dropna()
-            label = named.groupby(level=0).agg("|".join) if len(options) > len(label) else named
-        rows = DataFrame({"label": label}, raw.frame.index)
-        rows = account.drop(rows, rows.label.isna(), "no listed class", harmless=True)
-        parts.append(locate(raw, source, rows))
-    return as_areas(parts, account, source, "reference", keep_points=True)
 
 
 def _latest_answers(labels: GeoDataFrame, account: Account) -> GeoDataFrame:

@@ -14,10 +14,11 @@ from ufz_core.sources.account import Layer
 from ufz_core.sources.bikes import read_bikes
 from ufz_core.sources.cover import read_land_cover
 from ufz_core.sources.glossary import list_categories, read_additions
-from ufz_core.sources.labels import read_labels, read_reference
+from ufz_core.sources.labels import read_labels
 from ufz_core.sources.land_use import read_land_use
 from ufz_core.sources.locate import require_overlap
 from ufz_core.sources.pois import read_pois
+from ufz_core.sources.reference import read_reference
 from ufz_core.sources.roads import read_roads
 from ufz_core.tables import Noted
 from ufz_dagster.engine.graph import city_asset

@@ -75,7 +75,7 @@ def add(city: str, file: Path | None, place: str | None) -> None:
 def check(city: str) -> None:
     """Read a city's files and say what was understood."""
     from ufz_core.city import load_city
-    from ufz_dagster.cli.summaries import check_sources
+    from ufz_dagster.cli.checking import check_sources
     from ufz_dagster.warehouse import Warehouse
 
     for line in check_sources(load_city(cities_folder() / city), Warehouse(warehouse_folder())):
