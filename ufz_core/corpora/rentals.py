@@ -90,9 +90,8 @@ def jenks_breaks(values: ndarray, classes: int) -> ndarray:
     binned = pd.Series(values, dtype=float).groupby(bins).agg(["size", "sum", "max"])
     size, total = (np.r_[0, binned[column].cumsum()] for column in ("size", "sum"))
     with np.errstate(divide="ignore", invalid="ignore"):
-        gain = (total - total[:, None]) ** 2 / (
-            size - size[:, None]
-        )  # of a class from row to column
+        # That of a class which runs from the row's bin to the column's.
+        gain = (total - total[:, None]) ** 2 / (size - size[:, None])
     gain[np.tril_indices_from(gain)] = -np.inf
     best, starts = gain[0], []
     for _ in range(min(classes, len(binned)) - 1):

@@ -8,7 +8,7 @@ from pandas import DataFrame, Series
 from ufz_core.errors import UfzError
 from ufz_core.export.layers import flat
 from ufz_core.export.vector import write_geopackage, write_shapefile
-from ufz_core.report.theme import Chosen
+from ufz_core.report.colours import Chosen
 from ufz_core.spreadsheet import as_text
 
 GIS = (".gpkg", ".shp", ".zip")

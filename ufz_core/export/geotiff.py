@@ -9,7 +9,8 @@ from geopandas import GeoDataFrame
 from ufz_core.errors import UfzError
 from ufz_core.export.qgis import xml_text
 from ufz_core.projection import to_metric
-from ufz_core.report.theme import Chosen, is_measure, theme_of
+from ufz_core.report.colours import Chosen
+from ufz_core.report.theme import is_measure, theme_of
 
 _MAX_CELLS = 400_000_000
 

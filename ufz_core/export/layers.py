@@ -7,8 +7,7 @@ from geopandas import GeoDataFrame
 from pandas import DataFrame
 
 from ufz_core.errors import UfzError
-from ufz_core.report.colours import colours_of
-from ufz_core.report.theme import Chosen
+from ufz_core.report.colours import Chosen, colours_of
 
 
 def flat(table: DataFrame) -> DataFrame:

@@ -16,8 +16,8 @@ from ufz_core.errors import UfzError
 from ufz_core.export import qgis
 from ufz_core.export.layers import flat
 from ufz_core.geometry import POLYGON
-from ufz_core.report.colours import colours_of
-from ufz_core.report.theme import Chosen, is_measure, main_column
+from ufz_core.report.colours import Chosen, colours_of
+from ufz_core.report.theme import is_measure, main_column
 
 _OUTLINED = {"areas": "area", "area_totals": "area", "reference_departures": None}
 _NAME_BYTES = 10

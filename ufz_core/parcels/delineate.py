@@ -11,7 +11,14 @@ from numpy import ndarray
 from ufz_core import limits
 from ufz_core.errors import UfzError
 from ufz_core.geometry import LINE, POLYGON, in_threads, overlay, parts_of, subtract, union_by
-from ufz_core.parcels.network import close_gaps, enclose, is_underpass, lying_on, railway_land
+from ufz_core.parcels.network import (
+    close_gaps,
+    enclose,
+    is_underpass,
+    lying_on,
+    merged,
+    railway_land,
+)
 from ufz_core.projection import METRES_PER_DEGREE, near_extent, to_metric
 from ufz_core.settings import ParcelSettings
 
@@ -132,7 +139,7 @@ def _blocks(
 
     wider = [
         in_threads(
-            shapely.buffer, _merged(lying_on(edges, lines[widths == w])), distance=w, quad_segs=2
+            shapely.buffer, merged(lying_on(edges, lines[widths == w])), distance=w, quad_segs=2
         )
         for w in np.unique(widths)[1:]
     ]
@@ -142,10 +149,6 @@ def _blocks(
 def _within(land: ndarray, shapes: ndarray) -> ndarray:
     pieces, owner, _ = overlay(land, shapes)
     return union_by(pieces, owner, len(land))
-
-
-def _merged(edges: ndarray) -> ndarray:
-    return shapely.get_parts(shapely.line_merge(shapely.multilinestrings(edges)))
 
 
 def _grid(area: shapely.Geometry, size_m: float) -> ndarray:

@@ -66,6 +66,13 @@ def lying_on(edges: ndarray, lines: ndarray) -> ndarray:
     return edges[np.unique(edge)]
 
 
+def merged(lines: ndarray) -> ndarray:
+    """The lines, joined end to end wherever only two meet."""
+    if not len(lines):
+        return lines
+    return shapely.get_parts(shapely.line_merge(shapely.multilinestrings(lines)))
+
+
 def is_underpass(roads: GeoDataFrame, longest_m: float) -> ndarray:
     """Which roads are a short tunnel, such as a city gate, and no stretch of a long one."""
     tunnels = np.flatnonzero(roads.tunnel)
@@ -82,13 +89,9 @@ def is_underpass(roads: GeoDataFrame, longest_m: float) -> ndarray:
 def railway_land(roads: GeoDataFrame) -> ndarray:
     """Polygons of the land under and between tracks that lie in the open."""
     rails = roads.geometry[(roads.road_class == "rail") & ~roads.tunnel].to_numpy()
-    lines = (
-        shapely.get_parts(shapely.line_merge(shapely.multilinestrings(rails)))
-        if len(rails)
-        else rails
-    )
     reach = _YARD_GAP_M / 2
-    grown = in_threads(shapely.buffer, shapely.simplify(lines, 1), distance=reach, quad_segs=2)
+    lines = shapely.simplify(merged(rails), 1)
+    grown = in_threads(shapely.buffer, lines, distance=reach, quad_segs=2)
     yards = shapely.buffer(
         shapely.get_parts(shapely.union_all(grown)), _TRACK_M - reach, quad_segs=2
     )

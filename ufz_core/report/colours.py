@@ -6,6 +6,8 @@ from itertools import cycle
 from ufz_core.function_names import usual_function
 from ufz_core.settings import FunctionSettings
 
+Chosen = Mapping[str, str | None]  # as `City.colours` gives them
+
 # The planners' usual hues, at lightnesses that keep them apart for colour-blind readers.
 USUAL = {
     "residential": "#f9e27a",
@@ -35,9 +37,7 @@ def scheme_colours(scheme: Mapping[str, FunctionSettings]) -> dict[str, str | No
     return colours
 
 
-def colours_of(
-    names: Iterable[str], chosen: Mapping[str, str | None] | None = None
-) -> dict[str, str]:
+def colours_of(names: Iterable[str], chosen: Chosen | None = None) -> dict[str, str]:
     """The user's own scheme in its order, then the usual functions in theirs, then other names.
 
     A usual function has its usual colour in any language, unless another name has taken that.

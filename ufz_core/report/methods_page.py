@@ -13,6 +13,7 @@ from ufz_core.report.colours import OTHERS, colours_of
 from ufz_core.report.drawing import rendered
 from ufz_core.report.page import Heading, Notes, page_colours, render
 from ufz_core.report.sheet import Sheet
+from ufz_core.uses import UNKNOWN
 from ufz_core.zoning.annotate import THEMES
 from ufz_core.zoning.evaluation.scores import reliability, representative
 
@@ -75,7 +76,7 @@ def methods_page(
 def _layers(tables: Tables, methods: Mapping[str, str], colours: Colours) -> Iterator[Json]:
     zones = tables["zones"]
     note = "Each parcel's function on the map, to compare the methods with."
-    yield layer("The map", note, "parcels", zones.function, colours, "unknown") | {"group": "Map"}
+    yield layer("The map", note, "parcels", zones.function, colours, UNKNOWN) | {"group": "Map"}
     for name, note in methods.items():
         found = tables[f"{name}_predictions"].query("split != 'random' and has_vector")
         if len(found):

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from pandas import DataFrame
 
 from ufz_core.report.atlas import Colours, Tables, basis_names, map_atlas
-from ufz_core.report.colours import colours_of
+from ufz_core.report.colours import Chosen, colours_of
 from ufz_core.report.sheet import Sheet
 from ufz_core.report.sites import labelling
 from ufz_core.uses import FUNCTIONS, UNKNOWN
@@ -28,7 +28,7 @@ class Heading(NamedTuple):
     title: str
     credit: str = ""
     synthetic: bool = False
-    colours: Mapping[str, str | None] | None = None
+    colours: Chosen | None = None
 
 
 def map_page(tables: Tables, notes: Notes, city: Heading, *, elsewhere: Sequence[str] = ()) -> str:

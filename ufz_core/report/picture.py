@@ -18,9 +18,9 @@ from ufz_core.geometry import LINE, POINT, POLYGON, parts_of
 from ufz_core.projection import to_metric
 from ufz_core.report import margins
 from ufz_core.report.bearings import Bearings
-from ufz_core.report.colours import BLANK, ROAD, WATER, colours_of
+from ufz_core.report.colours import BLANK, ROAD, WATER, Chosen, colours_of
 from ufz_core.report.drawing import styled
-from ufz_core.report.theme import Chosen, Theme, main_column, theme_of
+from ufz_core.report.theme import Theme, main_column, theme_of
 
 _PLAIN, _NO_VALUE = "#8aa1b4", "no value"
 _GAP = 0.08  # inches

@@ -53,8 +53,8 @@ def labelling(sheet: Sheet, tables: Tables) -> Json:
 
 
 def _sites(plots: GeoDataFrame, parcels: GeoDataFrame) -> GeoDataFrame:
-    parts = plots[plots.site_id != plots.parcel_id]
-    whole = parcels[~parcels.parcel_id.isin(parts.parcel_id)]
+    divided = plots.parcel_id[plots.site_id != plots.parcel_id]
+    whole = parcels[~parcels.parcel_id.isin(divided)]
     parts = plots[~plots.parcel_id.isin(whole.parcel_id)]
     site, ids = parts.site_id.factorize()
     joined = union_by(parts.geometry.to_numpy(), site, len(ids), robust=True)

@@ -1,6 +1,5 @@
 """A table's column as classes with colours, which figures and GIS files share."""
 
-from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,9 +8,8 @@ import pandas as pd
 from pandas import DataFrame, Series
 
 from ufz_core.errors import UfzError
-from ufz_core.report.colours import RAMP, colours_of
+from ufz_core.report.colours import RAMP, Chosen, colours_of
 
-Chosen = Mapping[str, str | None]  # as `City.colours` gives them
 _MAIN_COLUMNS = "function predicted cluster label cover road_class activity category_1".split()
 _MAX_CLASSES = 100
 

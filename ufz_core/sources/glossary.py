@@ -19,11 +19,12 @@ def list_categories(pois: DataFrame, additions: Additions) -> DataFrame:
     kinds = pois.value_counts(LEVELS, sort=False).reset_index(name="pois")
     levels = kinds[LEVELS].to_numpy()
     activity = activities_of(kinds, additions)
+    # An export that is handed back lists what is unknown as `other`, which explains nothing.
+    is_changed = activity != (activities_of(kinds) if additions else activity)
     table = kinds.assign(
         category=[";".join(dict.fromkeys(path)) for path in levels],
         activity=activity,
-        known=[is_known(*path) for path in levels]
-        | (activity != (activities_of(kinds) if additions else activity)),
+        known=[is_known(*path) for path in levels] | is_changed,
     )
     return table.sort_values(["pois", "category"], ascending=[False, True])
 

@@ -77,10 +77,8 @@ def _edits(exported: DataFrame, *, keep_labels: bool) -> Series:
 def _labels(raw: Raw, source: LabelSource, *, is_correction: bool) -> GeoDataFrame:
     fix = "Name it with column under [labels] in city.toml"
     if not source.column and set(_EXPORTED) <= set(raw.frame):
-        cells, raw.account.columns["edits"] = (
-            _edits(raw.frame, keep_labels=not is_correction),
-            "function",
-        )
+        cells = _edits(raw.frame, keep_labels=not is_correction)
+        raw.account.columns["edits"] = "function"
     else:
         cells = raw.need("label", columns.LABEL, source.column, fix=fix)
     folds = raw.find("fold", (), source.fold_column)

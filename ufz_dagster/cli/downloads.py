@@ -131,7 +131,7 @@ def _size(url: str) -> str:
         return "size unknown"
 
 
-def _fetch(url: str, file: Path) -> Path:
+def _fetch(url: str, file: Path) -> None:
     from pyrosm.utils.download import download
 
-    return Path(download(url, file.name, update=False, target_dir=file.parent))
+    download(url, file.name, update=False, target_dir=file.parent)

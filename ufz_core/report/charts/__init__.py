@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from pandas import DataFrame
 
 from ufz_core.report.charts.clusters import perplexity, rhythms, silhouettes, similarity
-from ufz_core.report.charts.maps import Colours, class_maps, cluster_maps, ratio_map
+from ufz_core.report.charts.maps import class_maps, cluster_maps, ratio_map
 from ufz_core.report.charts.pois import sequence_lengths, type_map, type_ranks
 from ufz_core.report.charts.scores import (
     calibration,
@@ -17,6 +17,7 @@ from ufz_core.report.charts.scores import (
     importance,
     methods,
 )
+from ufz_core.report.colours import Chosen
 
 __all__ = [
     "Chart", "calibration", "class_maps", "cluster_maps", "confusion", "dimensions", "forest_grid",
@@ -40,7 +41,7 @@ class Chart(NamedTuple):
         return self.needs(len(tables.get(name, ())) for name in self.tables)
 
 
-def list_figures(method_names: Sequence[str], colours: Colours | None = None) -> list[Chart]:
+def list_figures(method_names: Sequence[str], colours: Chosen | None = None) -> list[Chart]:
     """Every figure, paper by paper. `colours` are those of the user's own functions."""
     vectors, forest = "multi_pattern_embedding", "multi_pattern_predictions"
     return [

@@ -1,7 +1,5 @@
 """Small maps side by side."""
 
-from collections.abc import Mapping
-
 import numpy as np
 from geopandas import GeoDataFrame
 from matplotlib.colors import to_rgba_array
@@ -11,10 +9,9 @@ from numpy import ndarray
 from pandas import DataFrame, concat
 
 from ufz_core.projection import to_metric
-from ufz_core.report.colours import BLANK, colours_of
+from ufz_core.report.colours import BLANK, Chosen, colours_of
 from ufz_core.zoning.category_ratio import MIXED, NO_DATA
 
-Colours = Mapping[str, str | None]
 _INCHES, _PIXELS, _ACROSS = 7.2, 2_100, 4  # of the whole figure's width
 _MIXED_TYPES, _OTHER_TYPES, _OTHER_INK = 8, "other mixed types", "#aab0b6"
 
@@ -25,13 +22,13 @@ def cluster_maps(parcels: GeoDataFrame, cuts: DataFrame) -> Figure:
     return _panels(parcels, names, colours_of(names.name), "cluster {}")
 
 
-def class_maps(parcels: GeoDataFrame, classes: DataFrame, colours: Colours | None = None) -> Figure:
+def class_maps(parcels: GeoDataFrame, classes: DataFrame, colours: Chosen | None = None) -> Figure:
     """A map for each `case`, of each parcel's `function`."""
     names = classes.assign(panel=classes.case, name=classes.function)
     return _panels(parcels, names, colours_of(names.name, colours), "{}")
 
 
-def ratio_map(zones: GeoDataFrame, colours: Colours | None = None) -> Figure:
+def ratio_map(zones: GeoDataFrame, colours: Chosen | None = None) -> Figure:
     """Each parcel's function where it has a single one; beside that, the mixed zones' types."""
     known = zones[zones.kind != NO_DATA]
     types = known.zone_type[known.kind == MIXED]

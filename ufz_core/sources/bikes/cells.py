@@ -3,10 +3,11 @@
 import numpy as np
 from pandas import Series
 
+from ufz_core.projection import METRES_PER_DEGREE
 from ufz_core.sources import values
 
 CELL_M = 200
-_DEGREES = CELL_M / 111_320
+_DEGREES = CELL_M / METRES_PER_DEGREE
 _PREFIX = "dockless:"
 
 
