@@ -1,11 +1,11 @@
-"""Labels: what the user knows to be true. And a reference, to compare the map with."""
+"""Labels: what the user knows to be true."""
 
 import pandas as pd
 from geopandas import GeoDataFrame
 from pandas import DataFrame, Series
 
 from ufz_core.errors import NoData, UfzError
-from ufz_core.settings import LabelSource, ReferenceSource
+from ufz_core.settings import LabelSource
 from ufz_core.sources import columns, values
 from ufz_core.sources.account import Account, Layer
 from ufz_core.sources.areas import as_areas, read_classified
@@ -50,22 +50,6 @@ def read_labels(
     return Layer(labels, account)
 
 
-def read_reference(source: ReferenceSource, boundary: GeoDataFrame) -> Layer:
-    """One row a polygon or point of an independent map. A label `a|b` is either of two classes."""
-    account, parts = Account(), []
-    for raw in read_classified(source, boundary, account):
-        fix = "Name it with column under [reference] in city.toml"
-        label = values.text(raw.need("label", columns.LABEL, source.column, fix=fix))
-        if source.classes:
-            options = label.str.split("|").explode()
-            named = classify(options, source.classes, file=raw.name, section="reference").dropna()
-            label = named.groupby(level=0).agg("|".join) if len(options) > len(label) else named
-        rows = DataFrame({"label": label}, raw.frame.index)
-        rows = account.drop(rows, rows.label.isna(), "no listed class", harmless=True)
-        parts.append(locate(raw, source, rows))
-    return as_areas(parts, account, source, "reference", keep_points=True)
-
-
 def _latest_answers(labels: GeoDataFrame, account: Account) -> GeoDataFrame:
     """The page dates each answer, so the latest for a place counts whatever its file is called.
     An empty one takes the others back, and a place stays in the random sample once it is there."""
@@ -93,10 +77,8 @@ def _edits(exported: DataFrame, *, keep_labels: bool) -> Series:
 def _labels(raw: Raw, source: LabelSource, *, is_correction: bool) -> GeoDataFrame:
     fix = "Name it with column under [labels] in city.toml"
     if not source.column and set(_EXPORTED) <= set(raw.frame):
-        cells, raw.account.columns["edits"] = (
-            _edits(raw.frame, keep_labels=not is_correction),
-            "function",
-        )
+        cells = _edits(raw.frame, keep_labels=not is_correction)
+        raw.account.columns["edits"] = "function"
     else:
         cells = raw.need("label", columns.LABEL, source.column, fix=fix)
     folds = raw.find("fold", (), source.fold_column)
