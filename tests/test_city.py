@@ -1,6 +1,6 @@
 import pytest
 
-from ufz_core.city import city_names, load_city
+from ufz_core.city import city_names, load_city, paths_in
 from ufz_core.errors import UfzError
 
 
@@ -47,3 +47,14 @@ def test_only_slugs_name_cities(tmp_path):
         (tmp_path / name).mkdir()
         (tmp_path / name / "city.toml").touch()
     assert city_names(tmp_path) == ["ok-1"]
+
+
+@pytest.mark.parametrize("setting", ["buildings", "extra_labels", "extra.shops"])
+def test_an_extract_is_watched_and_credited_wherever_it_is_named(tmp_path, setting):
+    (folder := tmp_path / "town").mkdir()
+    (folder / "city.toml").write_text(f'pois = "a.csv"\n{setting} = "b.osm.pbf"')
+    for name in ("a.csv", "b.osm.pbf"):
+        (folder / name).touch()
+    city = load_city(folder)
+    assert {path.name for path in paths_in(city)} == {"a.csv", "b.osm.pbf"}
+    assert "OpenStreetMap" in city.credit

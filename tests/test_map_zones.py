@@ -11,6 +11,7 @@ import pytest
 from towns import replace_setting
 
 from ufz_core import map_zones, papers
+from ufz_core.errors import UfzError
 from ufz_core.vectors import as_matrix
 
 
@@ -52,8 +53,8 @@ def test_frames_as_osmnx_and_overture_give_them(frames, tmp_path):
     }
     result = map_zones(**given, labels=frames["labels"].replace({"green": "Grün"}))
     assert result.zones.area_m2.sum() == pytest.approx(result.zones.to_crs(32626).area.sum())
-    result.save_model(tmp_path / "model.npz")
-    assert "Grün" in set(map_zones(**given, model=tmp_path / "model.npz").zones.function)
+    result.save_model(tmp_path / "model")
+    assert "Grün" in set(map_zones(**given, model=tmp_path / "model").zones.function)
 
     regions = result.embed(result.zones.set_index("parcel_id")[:5])
     pd.testing.assert_frame_equal(regions, result.embedding[:5], atol=1e-4)
@@ -62,6 +63,14 @@ def test_frames_as_osmnx_and_overture_give_them(frames, tmp_path):
         result._vectors[:9].to_numpy(), abs=0.01
     )
     assert len(result.plot().axes) >= 1
+
+
+def test_a_layer_from_elsewhere_and_a_misspelt_setting_are_refused(frames):
+    astray = frames["labels"].set_geometry(frames["labels"].to_crs(4326).translate(20))
+    with pytest.raises(UfzError, match="labels does not overlap the study area"):
+        map_zones(**frames | {"labels": astray})
+    with pytest.raises(UfzError, match="no layer 'poiz'"):
+        map_zones(**frames, settings={"poiz": {"category": "kind"}})
 
 
 def test_the_notebook_runs_without_dagster_or_torch(tmp_path):

@@ -7,9 +7,12 @@ import pytest
 from towns import add_settings, stale
 
 from ufz_core.city import City
+from ufz_core.settings import FunctionSettings
 from ufz_core.synthetic import generate_city
+from ufz_core.zoning.scheme import owners
 from ufz_dagster.planner import expected_fingerprints, targets
 from ufz_dagster.warehouse import Warehouse
+from ufz_dagster.warehouse.fingerprints import fingerprint
 
 # A change to city.toml, some assets that it must make stale, and some that it must leave fresh.
 # The first key of a change is the setting that it covers.
@@ -101,3 +104,12 @@ def test_a_built_city_is_stale_where_the_fingerprints_differ(made_stale, town, w
     assert stale(town, warehouse) == set()
     add_settings(town, "lda.topics = 5\n")
     assert stale(town, warehouse) == made_stale("lda.topics = 5") & set(targets())
+
+
+def test_the_order_of_functions_counts_since_it_decides_which_owns_a_shared_one():
+    one, other = (
+        {name: FunctionSettings.model_validate("public") for name in names}
+        for names in ("AB", "BA")
+    )
+    assert owners(one) != owners(other)
+    assert fingerprint(one) != fingerprint(other)

@@ -4,7 +4,7 @@ import difflib
 import re
 import tomllib
 import typing
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -140,8 +140,7 @@ class City(s.Section):
     @property
     def credit(self) -> str:
         """Whom the data is from. OpenStreetMap's licence asks for its line wherever it is used."""
-        sources = [getattr(self, layer) for layer in (*OSM_LAYERS, "boundary", "areas")]
-        from_osm = any(source and is_osm(source.path) for source in sources)
+        from_osm = any(map(is_osm, paths_in(self)))
         own = ["© OpenStreetMap contributors, ODbL."] if from_osm else []
         return " ".join([*own, *self.credits])
 
@@ -163,6 +162,15 @@ class City(s.Section):
         if self.parcels.path:
             return self.parcels
         return None if self.roads else self.pois
+
+
+def paths_in(setting: Any) -> Iterator[Path]:
+    """Every path that a city's settings name."""
+    if isinstance(setting, Path):
+        yield setting
+    elif isinstance(setting, s.Section | dict):
+        for member in dict(setting).values():
+            yield from paths_in(member)
 
 
 def city_names(cities: Path) -> list[str]:

@@ -26,6 +26,7 @@ from ufz_core.parcels.own import mend_parcels
 from ufz_core.parcels.plots import make_plots
 from ufz_core.projection import project
 from ufz_core.report.colours import scheme_colours
+from ufz_core.sources.acceptance import accounted
 from ufz_core.sources.account import Layer
 from ufz_core.sources.cover import read_land_cover
 from ufz_core.sources.glossary import list_categories, unknown_categories
@@ -55,6 +56,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Frame: TypeAlias = GeoDataFrame | None
+_LAYERS = "pois roads buildings land_use land_cover labels boundary parcels".split()
 
 
 @dataclass
@@ -124,6 +126,8 @@ def map_zones(
     and `model` a file that `save_model` or `ufz export` wrote.
     """
     options = {name: dict(own) for name, own in (settings or {}).items()}
+    if unknown := options.keys() - _LAYERS:
+        raise UfzError(f"settings has no layer {min(unknown)!r}. Use {', '.join(_LAYERS)}.")
     scheme = {
         name: s.FunctionSettings.model_validate(own) for name, own in (functions or {}).items()
     }
@@ -159,14 +163,14 @@ def map_zones(
         cover_source or footprints,
         lambda _: read_land_cover(cover_source, area, footprints),
     )
-    use = _table("land_use", use_source, lambda own: read_land_use(own, area))
-    places = _table("pois", poi_source, read_pois)
-    given = _table("labels", label_source, lambda own: read_labels(own, area))
+    use = _table("land_use", use_source, lambda own: read_land_use(own, area), area)
+    places = _table("pois", poi_source, read_pois, area)
+    given = _table("labels", label_source, lambda own: read_labels(own, area), area)
     if len(places) and given.empty and (fault := unknown_categories(list_categories(places, {}))):
         raise UfzError(fault)
 
     if own_parcels:
-        blocks = mend_parcels(read_parcels(own_parcels)).table
+        blocks = accounted(mend_parcels(read_parcels(own_parcels)), own_parcels).table
     else:
         blocks = delineate(
             lines, area, cover, settings=s.ParcelSettings(**options.get("parcels", {}))
@@ -186,13 +190,12 @@ def map_zones(
     return _mapped(blocks, area, layers, labels_in_scheme(given, scheme), lessons, scheme, seed)
 
 
-def _table(name: str, source: s.Source | None, read: Callable[[Any], Layer]) -> GeoDataFrame:
+def _table(
+    name: str, source: s.Source | None, read: Callable[[Any], Layer], area: Frame = None
+) -> GeoDataFrame:
     if source is None:
         return tables.empty(name)
-    table, account = read(source)
-    if not source.accept_losses:
-        account.require_most()
-    return conform(table, name)
+    return conform(accounted(read(source), source, area).table, name)
 
 
 def _mapped(

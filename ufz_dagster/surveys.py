@@ -61,7 +61,7 @@ def _told(
 
 
 def _state(city: City, warehouse: Warehouse) -> str:
-    settings = {name for step in STEPS.values() for name in step.settings}
+    settings = sorted({name for step in STEPS.values() for name in step.settings})
     files = [warehouse.path(name, city.name) for name in STEPS]
     files += [warehouse.path(t, other) for other in city.learn_from for t in borrowed_tables(STEPS)]
     versions = []

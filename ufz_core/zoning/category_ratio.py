@@ -79,7 +79,7 @@ def ratio_predictions(
         raise NoData("no label names a function of the POIs; describe them under [functions]")
     shares[has_vector] /= shares[has_vector].sum(axis=1, keepdims=True)
 
-    def predict(train: ndarray, test: ndarray, _fold: ndarray) -> ndarray:
+    def predict(train: ndarray, test: ndarray) -> ndarray:
         blind = train & ~has_vector if (train & ~has_vector).any() else train
         usual = np.bincount(codes[blind], minlength=len(classes)) / blind.sum()
         return np.where(has_vector[test, None], shares[test], usual)

@@ -13,7 +13,6 @@ from ufz_core.tables import Noted
 from ufz_core.vectors import most_similar
 from ufz_core.zoning import annotate
 from ufz_core.zoning.clusters import Metric, cluster, cuts
-from ufz_core.zoning.evaluation.scores import confusions
 from ufz_dagster.assets.corpora import TYPES
 from ufz_dagster.engine.graph import city_asset
 from ufz_dagster.engine.registry import each_method
@@ -23,17 +22,6 @@ _MAPPED: dict[str, tuple[list[int], Metric]] = {
     "block2vec": ([2, 3, 4], "cosine"),
     "dmr": ([5, 8], "euclidean"),
 }
-
-
-@city_asset(
-    group="scores",
-    parents=lambda: {"majority": "majority_predictions"} | each_method("predictions"),
-    needs=["majority"],
-    settings=["scores"],
-)
-def confusion(city: City, parcel_labels: DataFrame, **predictions: DataFrame) -> DataFrame:
-    """One row per method, split, label and prediction: the parcels that have both."""
-    return confusions(predictions, parcel_labels, covered_only=city.scores.covered_only)
 
 
 @city_asset(group="analyses", needs=["parcel_pois"])

@@ -6,10 +6,10 @@ from pandas import DataFrame
 from ufz_core.checks import on_the_globe
 from ufz_core.city import City
 from ufz_core.errors import NoData
+from ufz_core.sources.acceptance import accounted
 from ufz_core.sources.outlines import read_areas
 from ufz_core.tables import Noted
 from ufz_core.zoning import totals
-from ufz_dagster.assets.layers import accounted
 from ufz_dagster.engine.graph import city_asset
 
 

@@ -9,14 +9,12 @@ from ufz_core.checks import on_the_globe
 from ufz_core.city import City
 from ufz_core.errors import NoData, UfzError
 from ufz_core.parcels.boundary import study_area
-from ufz_core.settings import Source
-from ufz_core.sources.account import Layer
+from ufz_core.sources.acceptance import accounted
 from ufz_core.sources.bikes import read_bikes
 from ufz_core.sources.cover import read_land_cover
 from ufz_core.sources.glossary import list_categories, read_additions
 from ufz_core.sources.labels import read_labels
 from ufz_core.sources.land_use import read_land_use
-from ufz_core.sources.locate import require_overlap
 from ufz_core.sources.pois import read_pois
 from ufz_core.sources.reference import read_reference
 from ufz_core.sources.roads import read_roads
@@ -124,12 +122,3 @@ def _given(source: S | None, what: str) -> S:
     if source is None:
         raise NoData(f"the city has no {what}")
     return source
-
-
-def accounted(layer: Layer, source: Source, boundary: GeoDataFrame | None = None) -> Noted:
-    """A layer with its account as notes, unless it looks misread."""
-    if not source.accept_losses:
-        layer.account.require_most()
-    if boundary is not None and len(layer.table):
-        require_overlap(layer, boundary)
-    return Noted(layer.table, layer.account.notes())

@@ -11,12 +11,12 @@ from ufz_core.parcels.contents import assign_pois
 from ufz_core.parcels.delineate import delineate
 from ufz_core.parcels.own import mend_parcels
 from ufz_core.parcels.plots import make_plots
+from ufz_core.sources.acceptance import accounted
 from ufz_core.sources.glossary import read_additions
 from ufz_core.sources.outlines import read_parcels
 from ufz_core.tables import Noted
 from ufz_core.zoning.evaluation.folds import make_folds
 from ufz_core.zoning.scheme import labels_in_scheme
-from ufz_dagster.assets.layers import accounted
 from ufz_dagster.engine.graph import city_asset
 
 

@@ -5,7 +5,7 @@ from pandas import DataFrame
 
 from ufz_core.city import City
 from ufz_core.zoning.evaluation import reference as comparison
-from ufz_core.zoning.evaluation.scores import score_classes, score_methods
+from ufz_core.zoning.evaluation.scores import confusions, score_classes, score_methods
 from ufz_dagster.engine.graph import city_asset
 from ufz_dagster.engine.registry import each_method
 
@@ -34,6 +34,12 @@ def scores(
 def class_scores(city: City, parcel_labels: DataFrame, **predictions: DataFrame) -> DataFrame:
     """One row per method, split and class."""
     return score_classes(predictions, parcel_labels, covered_only=city.scores.covered_only)
+
+
+@city_asset(group="scores", parents=_predictions, needs=["majority"], settings=["scores"])
+def confusion(city: City, parcel_labels: DataFrame, **predictions: DataFrame) -> DataFrame:
+    """One row per method, split, label and prediction: the parcels that have both."""
+    return confusions(predictions, parcel_labels, covered_only=city.scores.covered_only)
 
 
 @city_asset(group="scores", needs=["reference"], settings=["reference"])

@@ -8,7 +8,7 @@ from typing import Any
 import dagster as dg
 from filelock import Timeout
 
-from ufz_core.city import City, misnamed_cities
+from ufz_core.city import City, misnamed_cities, paths_in
 from ufz_core.errors import UfzError
 from ufz_core.sources.paths import is_being_copied
 from ufz_dagster.orchestration.instance import PARTITIONS
@@ -25,7 +25,7 @@ from ufz_dagster.orchestration.runs import (
 from ufz_dagster.planner import expected_fingerprints, targets
 from ufz_dagster.surveys import Survey, survey
 from ufz_dagster.warehouse import Warehouse
-from ufz_dagster.warehouse.fingerprints import fingerprint, paths_in
+from ufz_dagster.warehouse.fingerprints import fingerprint
 
 ATTEMPTS = 3  # for one state of a city's files and settings
 _QUIET_S = 20  # a file changed this recently may still be being copied

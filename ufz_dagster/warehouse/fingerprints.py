@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -24,22 +24,14 @@ def glimpse(value: Any) -> str:
     return _hash(value, lambda version: version[1:])
 
 
-def paths_in(settings: BaseModel) -> Iterator[Path]:
-    for _, value in settings:
-        if isinstance(value, BaseModel):
-            yield from paths_in(value)
-        elif isinstance(value, Path):
-            yield value
-
-
 def _hash(value: Any, of_file: Callable[[Version], Any]) -> str:
     def plain(value: BaseModel | Path) -> Any:
         if isinstance(value, BaseModel):
-            return dict(value)
+            return dict(sorted(value))
         files = [part for file in files_of(value) for part in with_companions(file)]
         return [(file.name, of_file(Version.of(file))) for file in files]
 
-    text = json.dumps(value, default=plain, sort_keys=True)
+    text = json.dumps(value, default=plain)  # in a user's table, order may decide
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 

@@ -17,9 +17,8 @@ from ufz_core.zoning.models.forest import Forest, levelled
 
 UNLABELLED = "unlabelled"  # the `split` of predictions for parcels that have no label
 
-# From the masks of the training and the test parcels, and each parcel's fold, to a row of numbers
-# for each test parcel.
-Predictor = Callable[[ndarray, ndarray, ndarray], ndarray]
+# From the masks of the training and the test parcels to a row of numbers for each test parcel.
+Predictor = Callable[[ndarray, ndarray], ndarray]
 MayTrain = Callable[[ndarray], ndarray]  # from the mask of a fold to that of the parcels allowed
 
 
@@ -47,7 +46,7 @@ def cross_predict(
     has_vector = row >= 0
     importances = {}
 
-    def predict(train: ndarray, test: ndarray, _fold: ndarray) -> ndarray:
+    def predict(train: ndarray, test: ndarray) -> ndarray:
         blind = train & ~has_vector if (train & ~has_vector).any() else train
         shares = np.bincount(codes[blind], minlength=len(classes)) / blind.sum()
         result = np.tile(shares, (len(ids), 1))
@@ -80,11 +79,11 @@ def out_of_fold(
             train = ~unlabelled & (may_train or np.logical_not)(fold == held)
             if not train.any():
                 raise NoData("a fold leaves no labels to train on")
-            jobs.append((split, train, test, fold))
+            jobs.append((split, train, test))
     results = on_all_cores(one_thread(lambda job: predict(*job[1:])), jobs)
     keys = [
         DataFrame({"split": np.where(unlabelled[test], UNLABELLED, split), "parcel_id": ids[test]})
-        for split, _, test, _ in jobs
+        for split, _, test in jobs
     ]
     index = pd.MultiIndex.from_frame(pd.concat(keys))
     means = DataFrame(np.concatenate(results), index).groupby(level=[0, 1]).mean()

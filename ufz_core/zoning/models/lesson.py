@@ -51,9 +51,10 @@ class Lesson:
 
     def save(self, file: Path) -> None:
         arrays = dict(zip(_ARRAYS, [self.translation, *self.network.layers], strict=True))
-        np.savez_compressed(
-            file, allow_pickle=False, classes=self.classes, keys=self.keys, **arrays
-        )
+        with file.open("wb") as opened:  # given a name, NumPy would add .npz to it
+            np.savez_compressed(
+                opened, allow_pickle=False, classes=self.classes, keys=self.keys, **arrays
+            )
 
     @classmethod
     def load(cls, file: Path) -> "Lesson":
