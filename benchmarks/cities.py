@@ -72,7 +72,7 @@ def described(city: str, layers: str) -> Described:
 def _describe(name: str, given: str) -> Described:
     city = load_city(folder_of(name))
     roads = read_roads(city.roads).table if city.roads else tables.empty("roads")
-    boundary = study_area(city.outline, roads)
+    boundary = study_area(city.outline, roads, city.roads)
     cover, use = tables.empty("land_cover"), tables.empty("land_use")
     if city.land_cover and given != BARE:
         cover = read_land_cover(city.land_cover, boundary).table

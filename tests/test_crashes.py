@@ -73,5 +73,5 @@ def test_runs_take_turns_and_a_reader_blocks_nothing(town, warehouse):
             assert "waiting for another run" in run.stdout.readline()
             assert not warehouse.path("roads", "town").exists()
             held.release()
-            assert "built 1 assets" in run.communicate()[0] and run.returncode == 0
+            assert "built 1 asset in" in run.communicate()[0] and run.returncode == 0
         assert reader.sql("FROM roads").fetchall()

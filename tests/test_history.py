@@ -22,7 +22,7 @@ def test_dumps_build_a_history_that_outlives_their_files(town, warehouse, ufz):
     pd.concat([pois[~points.within(home.geometry)], works]).to_parquet(
         town / "pois-2026-03-01.parquet"
     )
-    assert "1 parcels changed function by 2026-03-01" in ufz("run", "town", *HISTORY)
+    assert "1 parcel changed function by 2026-03-01" in ufz("run", "town", *HISTORY)
     (change,) = warehouse.read("zone_changes", "town").itertuples()
     assert change[1:6] == (home.parcel_id, "2026-01-01", "2026-03-01", "residential", "industrial")
     assert (change.strength, change.pois_gained) == ("strong", 25)

@@ -142,7 +142,7 @@ def test_rounds_of_few_labels(town, warehouse, ufz):
     form = pd.read_csv(first).assign(label=["Commercial", "Commercial", "Green", "Unknown"])
     form.to_csv(first, index=False)
     form[:1].assign(label="Public").to_csv(first.with_stem("2"), index=False)
-    assert "1 labels changed nothing" in ufz("run", "town", "--select", "zones")
+    assert "1 label changed nothing" in ufz("run", "town", "--select", "zones")
     zones = warehouse.read("zones", "town").set_index("parcel_id")
     assert zones.label[form.parcel_id].fillna("").tolist() == ["Public", "Commercial", "Green", ""]
     assert zones.function.nunique() == zones.function.str.lower().nunique()

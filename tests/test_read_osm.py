@@ -2,6 +2,7 @@ import bz2
 import gzip
 import shutil
 
+import numpy as np
 import osmium
 import pandas as pd
 import pyrosm
@@ -10,6 +11,7 @@ import shapely
 from geopandas import GeoDataFrame
 
 from ufz_core.errors import UfzError
+from ufz_core.parcels.boundary import study_area
 from ufz_core.projection import to_metric
 from ufz_core.settings import BuildingSource, CoverSource, LabelSource, PoiSource, RoadSource
 from ufz_core.sources.account import Account
@@ -241,3 +243,24 @@ def test_an_object_that_gives_a_label_gives_no_feature():
 
     assert min(leaks()) > 5
     assert leaks(labelled_by_osm=True) == (0, 0)
+
+
+@pytest.mark.parametrize(("stated", "mapped"), [(0.02, 0.02), (0.005, 0.024), (None, 0.024)])
+def test_the_study_area_ends_where_the_extract_was_cut(tmp_path, stated, mapped):
+    """Streets run 0.004° beyond the cut. A box that most of them miss is not that of the file."""
+    header = osmium.io.Header()
+    if stated:
+        header.add_box(osmium.osm.Box(10, 50, 10 + stated, 50 + stated))
+    ends = [
+        [(10 + x, 50 + y) for x, y in ((along, step), (along + 0.007, step))]
+        for step in np.arange(0.001, 0.02, 0.001)
+        for along in (0.003, 0.01, 0.017)
+    ]
+    with osmium.SimpleWriter(file := tmp_path / "cut.osm.pbf", header=header) as writer:
+        for number, place in enumerate((place for pair in ends for place in pair), 1):
+            writer.add_node(osmium.osm.mutable.Node(id=number, location=place))
+        for way in range(1, len(ends) + 1):
+            street = dict(nodes=[2 * way - 1, 2 * way], tags={"highway": "residential"})
+            writer.add_way(osmium.osm.mutable.Way(id=way, **street))
+    area = study_area(None, read_roads(source := RoadSource(path=file)).table, source)
+    assert area.total_bounds[2] == pytest.approx(10 + mapped, abs=0.001)

@@ -211,3 +211,10 @@ def test_datums_return_within_a_centimetre(point):
     gcj02 = datums.wgs84_to_gcj02(wgs84)
     assert datums.gcj02_to_wgs84(gcj02) == pytest.approx(wgs84, abs=1e-7)
     assert datums.bd09_to_wgs84(datums.gcj02_to_bd09(gcj02)) == pytest.approx(wgs84, abs=1e-7)
+
+
+@pytest.mark.parametrize("title", ["", "Sights; a list\n\n"])
+def test_a_category_that_is_made_of_column_names_is_no_header(tmp_path, title):
+    rows = "category,wkt\ntourism;historic;name,POINT (6.1 50.7)\nshop;type,POINT (6.2 50.8)\n"
+    (file := tmp_path / "pois.csv").write_text(title + rows)
+    assert read_pois(PoiSource(path=file)).table.category_2.tolist() == ["historic", "type"]

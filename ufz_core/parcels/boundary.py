@@ -12,7 +12,9 @@ from ufz_core.projection import METRES_PER_DEGREE, WGS84
 from ufz_core.settings import ParcelSettings, PoiSource, Source
 from ufz_core.sources.account import Account, Layer
 from ufz_core.sources.locate import require_overlap
+from ufz_core.sources.osm import layers as osm
 from ufz_core.sources.outlines import read_outline
+from ufz_core.sources.paths import is_osm
 from ufz_core.sources.pois import read_pois
 from ufz_core.sources.roads import BARRIERS
 
@@ -20,14 +22,19 @@ _CELL_M = 100
 _REACH_M = 500  # over which density is taken, and half the widest gap that is bridged
 _DENSE = 0.4  # of the median density
 _SPUR_M = 150  # half the width of a spur that is trimmed off
+_IN_BOX = 0.95  # of the streets
 _STRAY = 0.02  # of the largest patch's area
 
 
-def study_area(outline: Source | None, roads: GeoDataFrame) -> GeoDataFrame:
-    """The area that `outline` gives (see `City.outline`), or else that of the dense roads."""
+def study_area(
+    outline: Source | None, roads: GeoDataFrame, origin: Source | None = None
+) -> GeoDataFrame:
+    """The area that `outline` gives (see `City.outline`), or else that of the dense roads, as far
+    as the extract that is their `origin` reaches."""
     if outline is None:
         streets = roads[~roads.tunnel & ~roads.road_class.isin(BARRIERS)]
-        return _frame("roads", from_roads(streets.geometry.to_numpy()))
+        lines = streets.geometry.to_numpy()
+        return _frame("roads", _within_extract(from_roads(lines), lines, origin))
     if isinstance(outline, PoiSource):
         area = _frame("pois", from_points(read_pois(outline).table.geometry.to_numpy()))
     elif isinstance(outline, ParcelSettings):
@@ -66,6 +73,16 @@ def from_points(points: ndarray) -> shapely.Geometry:
     company = cKDTree(cells).query_ball_point(cells, 10 * _REACH_M, return_length=True)
     patch = _patch(cells[company >= _STRAY * np.median(company)], _REACH_M)
     return shapely.transform(_without_strays(patch), lambda xy: xy / scale)
+
+
+def _within_extract(
+    area: shapely.Geometry, lines: ndarray, origin: Source | None
+) -> shapely.Geometry:
+    """A box that many streets miss is that of a part of the file, and is not believed."""
+    box = osm.coverage(origin) if origin and is_osm(origin.path) else None
+    if box is None or area.bounds[2] > 180 or shapely.intersects(box, lines).mean() < _IN_BOX:
+        return area
+    return shapely.union_all(parts_of(np.array([area & box]), POLYGON)[0])
 
 
 def _require_one_city(shapes: ndarray) -> None:

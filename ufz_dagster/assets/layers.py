@@ -51,12 +51,14 @@ def roads(city: City) -> Noted:
     return accounted(read_roads(source), source)
 
 
-@city_asset(group="layers", settings=["outline"], checks=[on_the_globe, whole_outline])
+@city_asset(group="layers", settings=["outline", "roads"], checks=[on_the_globe, whole_outline])
 def boundary(city: City, roads: GeoDataFrame) -> GeoDataFrame:
     """One row: the study area."""
     if city.outline is None and roads.empty:
-        raise UfzError("city.toml names no data. Set osm, or add a [pois] or [roads] section.")
-    return study_area(city.outline, roads)
+        raise UfzError(
+            "city.toml names no POIs and no roads. Set osm, or add a [pois] or [roads] section."
+        )
+    return study_area(city.outline, roads, city.roads)
 
 
 @city_asset(

@@ -172,7 +172,7 @@ def figures(city: str, folder: Path, kind: str, dpi: int) -> None:
 @click.argument("file", type=_FILE)
 @click.option("--count", type=click.IntRange(1, 300), default=100, show_default=True)
 def suggest(city: str, file: Path, count: int) -> None:
-    """Write the parcels most worth labelling, as .csv, .gpkg, .geojson or .parquet.
+    """Write the sites most worth labelling, as .csv, .gpkg, .geojson or .parquet.
 
     Fill in the label column, and name the file as extra_labels in city.toml.
     """

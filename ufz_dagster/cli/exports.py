@@ -20,7 +20,7 @@ from ufz_core.report.theme import require_column
 from ufz_core.tables import columns_of
 from ufz_dagster.engine.steps import EMPTY_BECAUSE
 from ufz_dagster.folders import cities_folder, warehouse_folder
-from ufz_dagster.planner import targets
+from ufz_dagster.planner import stale_assets, targets
 from ufz_dagster.warehouse import Warehouse
 from ufz_dagster.warehouse.store import PAGES
 
@@ -85,6 +85,9 @@ def export_suggestions(city: str, file: Path, count: int) -> str:
 def _export_model(city: str, file: Path, warehouse: Warehouse) -> str:
     from ufz_core.zoning.models.lesson import Lesson
 
+    folder = cities_folder() / city
+    if folder.exists() and stale_assets(load_city(folder), warehouse, targets(["lesson"])):
+        raise UfzError(f"{city}'s model is not up to date. Run `ufz run {city} --select lesson`.")
     if (lesson := warehouse.read("lesson", city)).empty:
         raise UfzError(f"{city} has no labels, so its model is the one that comes with ufz.")
     with _whole(file) as draft:

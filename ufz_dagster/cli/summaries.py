@@ -24,10 +24,10 @@ def _losses(city: str, warehouse: Warehouse, names: list[str]) -> Iterator[str]:
         if gaps := notes.get("gaps"):
             yield f"  {name} skipped {len(gaps):,} of its files, such as {gaps[0]}"
         if unused := notes.get("labels_unused"):
-            yield f"  {unused:,} labels changed nothing: they lie in no parcel, or are overruled"
-        for things in ("POIs", "buildings"):
-            if count := notes.get(f"{things.lower()}_in_no_parcel"):
-                yield f"  {count:,} {things} lie in no parcel"
+            yield f"  {_counted(unused, 'label')} changed nothing, being in no parcel or overruled"
+        for thing in ("POI", "building"):
+            if count := notes.get(f"{thing.lower()}s_in_no_parcel"):
+                yield f"  in no parcel: {_counted(count, thing)}"
 
 
 def summarise(outcome: Outcome, warehouse: Warehouse, names: list[str]) -> Iterator[str]:
@@ -35,7 +35,7 @@ def summarise(outcome: Outcome, warehouse: Warehouse, names: list[str]) -> Itera
     city, names = outcome.city, [name for name in names if name not in outcome.unbuilt]
     if outcome.errors and not (outcome.unbuilt and "plot_zones" in names):
         return
-    done = f"built {len(outcome.built)} assets in {outcome.seconds:.0f} s"
+    done = f"built {_counted(len(outcome.built), 'asset')} in {outcome.seconds:.0f} s"
     yield f"{city}: {done if outcome.built or outcome.errors else 'up to date'}"
     if outcome.built:
         yield from _losses(city, warehouse, names)
@@ -51,7 +51,7 @@ def summarise(outcome: Outcome, warehouse: Warehouse, names: list[str]) -> Itera
         yield from (f"  {reason}" for reason in left_out)
     if "zone_changes" in outcome.built and len(changes := warehouse.read("zone_changes", city)):
         latest = changes[changes.to_dump == changes.to_dump.max()]
-        yield f"  {len(latest):,} parcels changed function by {latest.to_dump.max()}"
+        yield f"  {_counted(len(latest), 'parcel')} changed function by {latest.to_dump.max()}"
     if "methods_report" in names:
         yield f"  methods: {warehouse.path('methods_report', city)}"
     if REPORT in names:
@@ -74,8 +74,12 @@ def _score(scores: DataFrame, stamp: Stamp) -> str:
         return f"  no scores: {stamp.notes[EMPTY_BECAUSE]}"
     spatial = scores[scores.split == "spatial"].set_index("method")
     name = "fused" if "fused" in spatial.index else spatial.kappa.idxmax()
-    best = spatial.loc[name]
+    best, scored = spatial.loc[name], name if name == "fused" else f"{name} (a method, not the map)"
     return (
-        f"  {best.measures}, {name}: {best.area_accuracy:.2f} by area, kappa {best.kappa:.2f} by "
+        f"  {best.measures}, {scored}: {best.area_accuracy:.2f} by area, kappa {best.kappa:.2f} by "
         f"parcel (spatial folds, {best['sample']}; {best.labelled_share:.0%} of parcels labelled)"
     )
+
+
+def _counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"

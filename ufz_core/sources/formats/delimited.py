@@ -23,12 +23,7 @@ csv.field_size_limit(2**31 - 1)  # a polygon's WKT is one long field
 def read_csv(data: bytes, known: Collection[str]) -> DataFrame:
     """Every cell of UTF-8 `data` as text. `known` names tell the header from a title above it."""
     lines = [line.decode(errors="ignore") for line in data[:100_000].splitlines()[:_HEADER_WITHIN]]
-    candidates = [
-        (number, separator, _split(line, separator))
-        for number, line in enumerate(lines)
-        for separator in _SEPARATORS
-    ]
-    number, separator, header = max(candidates, key=lambda found: _header_score(found[2], known))
+    number, separator, header = _header(lines, known)
     above = re.match(rb"(?:[^\r\n]*(?:\r\n|\r|\n|$)){%d}" % (number + 1), data)
     body = pa.py_buffer(data)[above.end() if above else len(data) :]
     if body.size == 0:
@@ -70,6 +65,22 @@ def read_workbook(path: Path, known: Collection[str], sheet: str | None) -> list
                 frame = DataFrame(rows[at + 1 :], columns=_column_names(rows[at]), dtype=object)
                 found.append((scores[at][0], frame))
     return [frame for score, frame in found if score == max(best for best, _ in found)]
+
+
+def _header(lines: list[str], known: Collection[str]) -> tuple[int, str, list[str]]:
+    """The number, separator and cells of the line that looks most like a header.
+
+    A line that fits a header above it is a row, so another separator in it is part of a cell.
+    """
+    candidates, widths = [], set()
+    for number, line in enumerate(lines):
+        splits = {separator: _split(line, separator) for separator in _SEPARATORS}
+        fitting = [s for s, cells in splits.items() if (s, len(cells)) in widths]
+        for separator in fitting or splits:
+            candidates.append((number, separator, cells := splits[separator]))
+            if len(cells) > 1 and _header_score(cells, known)[0]:
+                widths.add((separator, len(cells)))
+    return max(candidates, key=lambda found: _header_score(found[2], known))
 
 
 def _split(line: str, separator: str) -> list[str]:

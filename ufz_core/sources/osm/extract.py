@@ -84,6 +84,14 @@ def date_of(file: Path) -> str | None:
         return reader.header().get("osmosis_replication_timestamp")[:10] or None
 
 
+def box_of(file: Path) -> shapely.Geometry | None:
+    """The box that an extract's header says it was cut to, if it says so."""
+    with _open(file, osmium.osm.NOTHING) as reader:
+        box = reader.header().box()
+    low, high = box.bottom_left, box.top_right
+    return shapely.box(low.lon, low.lat, high.lon, high.lat) if box.valid() else None
+
+
 def _holds(box: Box, node: Any) -> bool:
     place = node.location
     return place.valid() and box[0] <= place.lon <= box[2] and box[1] <= place.lat <= box[3]

@@ -29,7 +29,7 @@ def pois(source: Source, account: Account, *, labelled: bool) -> list[Raw]:
     tagged = objects[objects[list(osm_tags.POI_KEYS)].notna().any(axis=1)]
     rows = tagged[["id", "name", "geometry"]].assign(category=osm_tags.categories(tagged))
     unwanted = {
-        "gives a label": tagged.label.notna() & labelled,
+        "counts as land use or a label": tagged.label.notna() & labelled,
         "street furniture, private or disused": rows.category.isna(),
     }
     return _layer(source, account, rows, unwanted)
@@ -50,7 +50,7 @@ def land_cover(source: Source, account: Account, *, labelled: bool) -> list[Raw]
     seas = GeoDataFrame({"cover": "water"}, -1 - np.arange(len(sea)), geometry=sea, crs=WGS84)
     rows = pd.concat([areas[["cover", "building", "height", "building:levels", "geometry"]], seas])
     unwanted = {
-        "gives a label": areas.label.notna() & labelled,
+        "counts as land use or a label": areas.label.notna() & labelled,
         "underground, covered or often dry": osm_tags.is_unseen(areas),
     }
     return _layer(source, account, rows, unwanted)
@@ -92,6 +92,13 @@ def _layer(
         which = which.reindex(rows.index, fill_value=False)
         rows = account.drop(rows, which, reason, harmless=True)
     return [Raw(account.origin, DataFrame(rows), account, WGS84)]
+
+
+def coverage(source: Source) -> shapely.Geometry | None:
+    """The ground that the files say they hold in full. Ways that leave it run on beyond."""
+    with opened(source.path) as files:
+        boxes = [None] if is_download(files) else list(map(extract.box_of, files))
+    return shapely.union_all(boxes) if all(boxes) else None
 
 
 def _objects(source: Source) -> GeoDataFrame:

@@ -110,15 +110,14 @@ class Adaptation:
         return Lesson(self.classes.tolist(), list(self.inputs), fit.translation, fit.network)
 
     def _calibrated_fits(self, trains: list[ndarray], fold: ndarray) -> list[Fit]:
-        """Each fit is calibrated by a second one, which has not seen another fold either. Folds
-        do that for each other in pairs, so that a pair needs only one second fit."""
-        folds = np.unique(fold[fold >= 0])
+        """Each fit is calibrated by a second one, which has not seen its last fold either."""
         lot = np.random.default_rng(self.seed).random(self.site.max() + 1)[self.site]
         seconds = []
-        for number, train in enumerate(trains):
-            unseen = fold == folds[(number ^ 1) % len(folds)] if len(folds) > 3 else lot < 0.25
+        for train in trains:
+            folds = np.unique(fold[train])
+            unseen = fold == folds[-1] if len(folds) > 2 else lot < 0.25
             seconds.append(train & ~unseen)
-        masks = {mask.tobytes(): mask for mask in [*trains, *seconds]}
+        masks = {mask.tobytes(): mask for mask in [*trains, *seconds]}  # two are the same
         fits = dict(zip(masks, on_all_cores(one_thread(self._fit), masks.values()), strict=True))
         return [
             self._calibrated(fits[train.tobytes()], fits[seen.tobytes()], train & ~seen)

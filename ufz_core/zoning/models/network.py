@@ -56,7 +56,7 @@ class Network:
         squares = [np.zeros_like(layer) for layer in self.layers]
         for step, rows in enumerate(draws, 1):
             inputs = examples.inputs[rows]
-            inputs *= masks[random.integers(len(masks) - len(rows)) :][: len(rows)]
+            inputs *= masks[random.integers(len(masks), size=len(rows))]
             gradients = self._gradients(inputs, examples.allowed[rows], examples.offsets[rows])
             rate = training.rate * min(step / 20, 1) * (1 - step / (training.steps + 1))
             for layer, gradient, mean, square in zip(
