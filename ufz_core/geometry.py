@@ -15,6 +15,10 @@ _CHUNKS = 32
 _MAX_VERTICES = 500
 
 
+def widened(bounds: ndarray, margin: float) -> ndarray:
+    return bounds + margin * np.array([-1, -1, 1, 1])
+
+
 def meets_box(bounds: ndarray, box: ndarray, *, turn: float = 360) -> ndarray:
     """Which rows of bounds meet a box, where an x and the same a `turn` further are one."""
     x0, y0, x1, y1 = bounds.T

@@ -12,7 +12,7 @@ from pandas import Index
 from pyproj import CRS, Geod, Transformer
 
 from ufz_core.errors import UfzError
-from ufz_core.geometry import POLYGON, coordinates, meets_box, repaired
+from ufz_core.geometry import POLYGON, coordinates, meets_box, repaired, widened
 
 WGS84 = "EPSG:4326"
 METRES_PER_DEGREE = 111_320.0
@@ -125,7 +125,7 @@ def near_extent(
 
     Rows farther off are left out first, since no local projection is sound there.
     """
-    box = shapely.box(*area.total_bounds + margin_m * np.array([-1, -1, 1, 1])).segmentize(5_000)
+    box = shapely.box(*widened(area.total_bounds, margin_m)).segmentize(5_000)
     box = project(GeoDataFrame(geometry=[box], crs=area.crs), layer.crs).total_bounds
     bounds = shapely.bounds(layer.geometry.to_numpy())
     near = meets_box(bounds, box, turn=360 if layer.crs.is_geographic else 0)

@@ -3,6 +3,7 @@
 import re
 import zoneinfo
 from datetime import date
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -49,6 +50,7 @@ def _crs_name(crs: Any) -> str:
         raise ValueError('use an EPSG code such as "EPSG:4326", or "GCJ-02" or "BD-09"') from None
 
 
+@cache  # listing the zones takes longer than all the rest of a city.toml
 def _zone_name(name: str) -> str:
     zones = {zone.casefold(): zone for zone in zoneinfo.available_timezones()}
     if name.casefold() not in zones:

@@ -9,7 +9,7 @@ from numpy import ndarray
 from pandas import DataFrame
 from scipy.sparse import csr_array
 
-from ufz_core.geometry import in_threads
+from ufz_core.geometry import in_threads, widened
 from ufz_core.projection import to_metric
 
 _EXACT_OBJECTS = 2_000  # exact betweenness is quadratic in a parcel's objects
@@ -19,7 +19,7 @@ _PIVOTS = 64
 def adjacency(objects: GeoDataFrame, *, tolerance_m: float) -> DataFrame:
     """One row for each pair of a parcel's objects that come within the tolerance of each other."""
     shapes = to_metric(objects).geometry.to_numpy()
-    reach = shapely.box(*(shapely.bounds(shapes) + tolerance_m * np.array([-1, -1, 1, 1])).T)
+    reach = shapely.box(*(widened(shapely.bounds(shapes), tolerance_m)).T)
     one, other = shapely.STRtree(shapes).query(reach)
     parcel = pd.factorize(objects.parcel_id)[0]
     rank = np.argsort(np.argsort(shapely.get_num_coordinates(shapes), kind="stable"))

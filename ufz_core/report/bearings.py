@@ -7,7 +7,7 @@ import shapely
 from geopandas import GeoDataFrame
 from numpy import ndarray
 
-from ufz_core.geometry import LINE, POLYGON, parts_of
+from ufz_core.geometry import LINE, POLYGON, parts_of, widened
 from ufz_core.projection import near_extent
 
 _MAIN_ROADS = ["motorway", "trunk", "primary"]
@@ -22,7 +22,7 @@ class Bearings(NamedTuple):
 def bearings(zones: GeoDataFrame, land_cover: GeoDataFrame, roads: GeoDataFrame) -> Bearings:
     """Simplified, in and around metric `zones`."""
     margin = _MARGIN * np.ptp(zones.total_bounds.reshape(2, 2), axis=0).max()
-    frame = shapely.box(*zones.total_bounds + margin * np.array([-1, -1, 1, 1]))
+    frame = shapely.box(*widened(zones.total_bounds, margin))
 
     def drawn(layer: GeoDataFrame, dimension: int) -> ndarray:
         shapes = near_extent(layer, zones, margin_m=margin).geometry.to_numpy()

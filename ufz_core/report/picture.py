@@ -14,7 +14,7 @@ from numpy import ndarray
 from pandas import Series
 
 from ufz_core.errors import UfzError
-from ufz_core.geometry import LINE, POINT, POLYGON, parts_of
+from ufz_core.geometry import LINE, POINT, POLYGON, parts_of, widened
 from ufz_core.projection import to_metric
 from ufz_core.report import margins
 from ufz_core.report.bearings import Bearings
@@ -102,7 +102,7 @@ def _lay_out(
     figure: Figure, bounds: ndarray, below: list[Any], above: list[Any], height: float | None
 ) -> Axes:
     """Stack the margins from the bottom up, and give the map all that they leave."""
-    (west, south, east, north), width = bounds + np.array([-1, -1, 1, 1]), figure.get_figwidth()
+    (west, south, east, north), width = widened(bounds, 1), figure.get_figwidth()
     sizes = {artist: margins.inches_of(artist) for artist in below + above}
     taken = sum(size[1] + _GAP for size in sizes.values()) + margins.SCALE_INCHES + 2 * _GAP
     shape = np.clip((north - south) / (east - west), 0.4, 1.1)

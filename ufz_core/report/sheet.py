@@ -9,7 +9,7 @@ import shapely
 from geopandas import GeoDataFrame
 from numpy import ndarray
 
-from ufz_core.geometry import POLYGON, in_threads, meets_box, parts_of
+from ufz_core.geometry import POLYGON, in_threads, meets_box, parts_of, widened
 
 _RADIUS_M = 6_378_137
 _STEPS_A_METRE = 2
@@ -38,7 +38,7 @@ class Sheet(NamedTuple):
     def near(self, layer: GeoDataFrame) -> GeoDataFrame:
         """The rows in and around the map."""
         margin = _MARGIN * np.ptp(self.bounds.reshape(2, 2), axis=0).max()
-        box = self.bounds + margin * np.array([-1, -1, 1, 1])
+        box = widened(self.bounds, margin)
         return layer[meets_box(shapely.bounds(layer.geometry.to_numpy()), box)]
 
     def pack(self, shapes: ndarray, dimension: int = POLYGON, *, within_m: float = 0.6) -> str:

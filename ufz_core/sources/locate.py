@@ -10,7 +10,7 @@ from pandas import DataFrame
 from pyproj import CRS, Transformer
 
 from ufz_core.errors import UfzError
-from ufz_core.geometry import in_threads, meets_box
+from ufz_core.geometry import in_threads, meets_box, widened
 from ufz_core.projection import MAX_LONGITUDE, WGS84, unwrapped, unwrapped_longitudes
 from ufz_core.settings import Source
 from ufz_core.sources.account import Layer
@@ -77,9 +77,7 @@ def _to_wgs84(crs: str) -> Callable[[ndarray], ndarray]:
 
 def require_overlap(layer: Layer, boundary: GeoDataFrame) -> None:
     """Refuse a layer that lies somewhere else than the study area."""
-    west, south, east, north = box = boundary.total_bounds + _NEAR_DEGREES * np.array(
-        [-1, -1, 1, 1]
-    )
+    west, south, east, north = box = widened(boundary.total_bounds, _NEAR_DEGREES)
     bounds = shapely.bounds(layer.table.geometry.to_numpy())
     if meets_box(bounds, box).any():
         return

@@ -11,6 +11,7 @@ from pandas import DataFrame
 
 from ufz_core import limits
 from ufz_core.errors import UfzError
+from ufz_core.geometry import widened
 from ufz_core.projection import WGS84
 from ufz_core.settings import Source
 from ufz_core.sources.account import Account
@@ -50,7 +51,7 @@ def read_raster(file: File, source: Source, boundary: GeoDataFrame, account: Acc
                 colours = {code: colour[:3] for code, colour in raster.colormap(1).items()}
             box = boundary.total_bounds
             if crs in TO_WGS84:
-                box = box + _OFFSET_DEGREES * np.array([-1, -1, 1, 1])
+                box = widened(box, _OFFSET_DEGREES)
             else:
                 box = warp.transform_bounds(WGS84, crs, *box)
             window = features.geometry_window(raster, [shapely.box(*box)])
@@ -97,7 +98,7 @@ def sample_bands(files: list[File], source: Source, points: GeoSeries) -> DataFr
     from rasterio.enums import Resampling
     from rasterio.vrt import WarpedVRT
 
-    west, south, east, north = points.total_bounds + _CELL_M * np.array([-1, -1, 1, 1])
+    west, south, east, north = widened(points.total_bounds, _CELL_M)
     width, height = east - west, north - south
     found = DataFrame(index=points.index)
     for file in files:
