@@ -25,11 +25,11 @@ def merge(extracts: list[Path], file: Path) -> None:
 
     others = [extract for extract in extracts if not extract.name.startswith(tuple(TOWNS))]
     merged, *copies = (file.with_name(f"part-{number}.osm.pbf") for number in range(3))
-    osmium("merge", *others, "-o", merged)
+    osmium("sort", *others, "-o", merged)
     for number, copy in enumerate(copies):
         first_ids = (start + number * 10**7 for start in (2 * 10**10, 2 * 10**9, 10**8))
         osmium("renumber", merged, "--start-id", ",".join(map(str, first_ids)), "-o", copy)
-    osmium("merge", *extracts, *copies, "-o", file)
+    osmium("sort", *extracts, *copies, "-o", file)
 
 
 def main() -> None:

@@ -28,7 +28,7 @@ class _Projected(NamedTuple):
     shapes: ndarray
 
 
-_RECENT: deque[_Projected] = deque(maxlen=6)
+_RECENT: deque[_Projected] = deque(maxlen=4)
 
 
 def to_metric(frame: GeoDataFrame) -> GeoDataFrame:

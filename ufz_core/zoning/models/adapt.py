@@ -163,16 +163,17 @@ class Adaptation:
             (np.log(expected) + random.gumbel(size=expected.shape)).argmax(axis=1)
         ]
         weights = self.weights[self.held] * given.weights.sum() / self.weights[rows].sum()
-        held = Examples(self.vectors[self.held], drawn, weights, np.log(expected))
-        examples = (
-            Examples(*map(np.concatenate, zip(given, held, strict=True)))
-            if len(self.held)
-            else given
+        rows = np.r_[rows, self.held]
+        examples = Examples(
+            self.vectors,
+            np.r_[given.allowed, drawn],
+            np.r_[given.weights, weights],
+            np.r_[given.offsets, np.log(expected)],
+            rows,
         )
         network.fit(examples, Training(steps=min(20 + sites // 2, 800)), random)
 
         errors = np.r_[given.allowed - softmax(given.offsets, axis=1), np.zeros_like(expected)]
-        rows = np.r_[rows, self.held]
         by_anchor = tally(
             self.anchor[rows],
             np.arange(len(rows)),
@@ -195,7 +196,7 @@ class Adaptation:
                 offsets[chosen], allowed[chosen], weights[chosen]
             )
         balanced = weights / np.bincount(codes, weights)[codes] ** _BALANCE
-        return Examples(self.vectors[rows], allowed, balanced, offsets)
+        return Examples(self.vectors, allowed, balanced, offsets, rows)
 
     def _opinions(self, fit: Fit, rows: ndarray, by_site: ndarray) -> ndarray:
         known = np.log(self.known.to_numpy()[rows] @ fit.translation)
@@ -229,14 +230,14 @@ class Adaptation:
             self.site, np.arange(len(share)), (self.site.max() + 1, len(share)), share
         ).astype("f4")
         means = pool @ self.inputs.to_numpy()
-        means = ((means - means.mean(axis=0)) / means.std(axis=0).clip(_LEAST_SPREAD)).clip(-4, 4)
+        centre, spread = means.mean(axis=0), means.std(axis=0).clip(_LEAST_SPREAD)
+        means -= centre  # in place, since a city may have a site for every lot
+        means /= spread
+        means = means.clip(-4, 4, means).compress(means.any(axis=0), axis=1)
         parcel = self.plots.parcel_id.iloc[np.unique(self.site, return_index=True)[1]]
-        types = self.types.reindex(parcel).fillna(0).to_numpy("f4")
-        is_part = parcel.duplicated(keep=False).to_numpy()  # types describe whole parcels
-        types = np.where(is_part[:, None], 0, types)
-        return np.c_[
-            means[:, means.any(axis=0)], 10 * pool @ self.prior.to_numpy(), _TYPE_WEIGHT * types
-        ].astype("f4")
+        types = _TYPE_WEIGHT * self.types.reindex(parcel, fill_value=0).to_numpy("f4")
+        types[parcel.duplicated(keep=False)] = 0  # they describe whole parcels
+        return np.hstack([means, 10 * pool @ self.prior.to_numpy(), types], dtype="f4")
 
 
 def _scaled(beliefs: ndarray, factors: ndarray) -> ndarray:

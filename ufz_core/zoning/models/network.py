@@ -15,6 +15,7 @@ class Examples(NamedTuple):
     allowed: ndarray  # for each class, whether it is a right answer
     weights: ndarray
     offsets: ndarray  # scores that the network's own are added to
+    rows: ndarray | None = None  # where each is among the inputs, if those hold others too
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Network:
         means = [np.zeros_like(layer) for layer in self.layers]
         squares = [np.zeros_like(layer) for layer in self.layers]
         for step, rows in enumerate(draws, 1):
-            inputs = examples.inputs[rows]
+            inputs = examples.inputs[rows if examples.rows is None else examples.rows[rows]]
             inputs *= masks[random.integers(len(masks), size=len(rows))]
             gradients = self._gradients(inputs, examples.allowed[rows], examples.offsets[rows])
             rate = training.rate * min(step / 20, 1) * (1 - step / (training.steps + 1))
