@@ -106,10 +106,11 @@ def test_a_city_learns_from_another_or_from_its_saved_model(town, home, warehous
     ufz("run", "town", "--select", "zones")
     taught = warehouse.read("zones", "town").drop(columns="label").merge(truth)
     assert set(taught.basis) == {"learn_from"} and kappa(taught.label, taught.function) > 0.5
+    ufz("export", "source", town / "model.npz")
     gpd.read_parquet(source / "labels.parquet")[5:].to_parquet(source / "labels.parquet")
     assert "zones" not in stale(town, warehouse)
 
-    ufz("export", "source", town / "model.npz")
+    assert "not up to date" in ufz("export", "source", town / "model.npz", fails=True)
     ufz("remove", "source", "--yes")
     replace_setting(town, 'learn_from = "source"', 'model = "model.npz"')
     ufz("run", "town", "--select", "zones")
