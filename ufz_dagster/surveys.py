@@ -31,7 +31,7 @@ class Survey:
 
 
 def survey(folder: Path, warehouse: Warehouse, *, afresh: bool = False) -> Survey:
-    """Only a survey made `afresh` notices a table that has decayed on its disk."""
+    """A survey made `afresh` passes over what the last one found."""
     try:
         city = load_city(folder)
         state, file = _state(city, warehouse), warehouse.survey_file(city.name)
